@@ -1,0 +1,93 @@
+// The tensor-level IR: an append-only vector of interned nodes, each after its operands.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "spec/symbols.h"
+
+namespace treejit {
+
+class Graph;
+struct Primitive;
+
+using NodeId = int32_t;
+
+constexpr int maxGraphNodes = 2'000'000;
+
+// Each primitive documents the fields that it uses.
+struct Attributes {
+  std::vector<int64_t> integers;
+  std::vector<Dim> dims;
+  DType dtype = DType::Bool;
+
+  bool operator==(const Attributes&) const = default;
+};
+
+struct Node {
+  const Primitive* primitive = nullptr;
+  std::vector<NodeId> operands;
+  Attributes attributes;
+  TensorType type;
+};
+
+// A host number has no dtype of its own: it takes that of the tensor that it meets.
+enum class Weakness : uint8_t { None, Integer, Float };
+
+// A handle to a node, for building graphs with ordinary expressions.
+struct Value {
+  Graph* graph = nullptr;
+  NodeId id = -1;
+  Weakness weakness = Weakness::None;
+
+  explicit operator bool() const { return graph != nullptr; }
+  [[nodiscard]] const Node& node() const;
+  [[nodiscard]] const TensorType& type() const { return node().type; }
+  [[nodiscard]] DType dtype() const { return type().dtype; }
+  [[nodiscard]] const Shape& shape() const { return type().shape; }
+  [[nodiscard]] int rank() const { return type().rank(); }
+  [[nodiscard]] Value operand(size_t index) const { return {graph, node().operands[index]}; }
+  [[nodiscard]] Symbols& symbols() const;
+};
+
+class Graph {
+ public:
+  // A graph made from another shares its symbols.
+  explicit Graph(std::shared_ptr<Symbols> symbols = std::make_shared<Symbols>())
+      : symbols_(std::move(symbols)) {}
+
+  Value addInput(TensorType type);
+  // Applies the primitive's shape rule, and gives an equal node if there is one.
+  Value add(const Primitive& primitive, std::vector<NodeId> operands, Attributes attributes = {});
+
+  // References stay valid while the graph grows.
+  const Node& operator[](NodeId id) const { return *nodes_[static_cast<size_t>(id)]; }
+  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
+  [[nodiscard]] const std::vector<NodeId>& inputs() const { return inputs_; }
+  [[nodiscard]] Symbols& symbols() const { return *symbols_; }
+  [[nodiscard]] const std::shared_ptr<Symbols>& sharedSymbols() const { return symbols_; }
+
+  std::vector<NodeId> outputs;
+  // What a fractional number becomes when it meets no float tensor.
+  DType defaultFloat = DType::Float32;
+
+ private:
+  std::shared_ptr<Symbols> symbols_;
+  std::vector<std::unique_ptr<const Node>> nodes_;
+  std::vector<NodeId> inputs_;
+  std::unordered_multimap<size_t, NodeId> nodesByHash_;
+};
+
+inline const Node& Value::node() const { return (*graph)[id]; }
+inline Symbols& Value::symbols() const { return graph->symbols(); }
+
+// For each node, whether an output depends on it.
+std::vector<uint8_t> liveNodes(const Graph& graph);
+std::string print(const Graph& graph);
+
+}  // namespace treejit

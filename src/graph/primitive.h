@@ -1,0 +1,87 @@
+// One record holds all that treejit knows of a primitive. Passes ask its class, never its name.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "graph/graph.h"
+#include "graph/index_map.h"
+#include "kernel/builder.h"
+
+namespace treejit {
+
+enum class PrimitiveClass : uint8_t {
+  // integers: {position among the inputs}.
+  Input,
+  // A scalar. integers: {its bits in the dtype's kernel value type}, and for complex a second.
+  Constant,
+  // The Int32 scalar dims[0].
+  Size,
+  // The Int32 vector 0, 1, ... of length dims[0].
+  Iota,
+  // Operands have the result's shape. Uses `scalar`.
+  Elementwise,
+  // Reads its operand through `view`.
+  View,
+  // Combines with `opcode` (Add and Max mean Or for Bool; Mul and Min, And).
+  // integers: the axes, ascending, which the result lacks.
+  Reduce,
+  // [batch..., rows..., inner...] by [batch..., inner..., columns...] gives
+  // [batch..., rows..., columns...]. integers: {batch axis count, inner axis count}.
+  Contract,
+  // Operands: a source, and Int32 indices of the result's shape. integers: for each source axis,
+  // the result axis that it follows, or -1 for the one axis that the indices choose along.
+  // Indices are clamped. The shape rule guards that this axis is empty only if the result is.
+  Gather,
+  // Puts its result together from `writes`.
+  Assemble,
+  // Calls `routine` on the last axes of dense operands, whose other axes agree.
+  Routine,
+};
+
+// One operand copied into part of an assembled result.
+struct Write {
+  int operand = 0;
+  // From a position in the operand to one in the result.
+  IndexMap map;
+  // Optionally, an Int32 operand of the same shape. Its values, clamped, are the index along the
+  // result's `indexedAxis`, where `map` gives 0.
+  int indices = -1;
+  int indexedAxis = -1;
+  bool accumulates = false;
+  // Whether it lands on elements that earlier writes set. Together, the writes that do not must
+  // cover the result exactly once.
+  bool overlays = false;
+};
+
+struct Primitive {
+  std::string_view name;
+  PrimitiveClass kind = PrimitiveClass::Elementwise;
+
+  // Checks the operands and attributes in full, as they may come from a file, and gives the type.
+  // Lowering relies on it for every access being in bounds.
+  TensorType (*infer)(Graph& graph, const Node& node) = nullptr;
+  // The cotangent of one operand, or no value where it is zero.
+  Value (*pullback)(Value result, Value cotangent, size_t operand) = nullptr;
+  // The same node over operands that all have one more leading axis. Elementwise ones need none.
+  Value (*batch)(const Node& node, std::span<const Value> operands) = nullptr;
+
+  // Lowering: each class uses the one field that it names.
+  // Operands and result are in their dtypes' kernel value types. Lowering wraps narrow integers.
+  kernel::ValueId (*scalar)(kernel::Builder& builder, const Graph& graph, const Node& node,
+                            std::span<const kernel::ValueId> operands) = nullptr;
+  // From a position in the result to one in the operand. No map means the same bytes in the same
+  // order, as for a reshape that merges axes or a complex tensor seen as pairs of reals.
+  std::optional<IndexMap> (*view)(const Graph& graph, const Node& node) = nullptr;
+  std::vector<Write> (*writes)(const Graph& graph, const Node& node) = nullptr;
+  kernel::Opcode opcode = kernel::Opcode::Add;
+  kernel::Routine routine = kernel::Routine::None;
+  // Elementwise: about how many instructions an element takes. Fusion repeats only cheap ones.
+  int cost = 1;
+};
+
+extern const Primitive inputPrimitive;
+
+}  // namespace treejit

@@ -1,0 +1,134 @@
+#include "spec/symbols.h"
+
+#include <array>
+
+#include "base/error.h"
+#include "base/hash.h"
+
+namespace treejit {
+
+bool Guard::holds(std::span<const int64_t> sizes) const {
+  const int64_t first = left.evaluate(sizes);
+  const int64_t second = right.evaluate(sizes);
+  if (relation == Relation::AtMost) return first <= second;
+  return (first == second) == (relation == Relation::Equal);
+}
+
+std::string Guard::text(std::span<const std::string> names) const {
+  constexpr std::array signs{" == ", " != ", " <= "};
+  return cat(left.text(names), signs[static_cast<size_t>(relation)], right.text(names));
+}
+
+Dim Symbols::add(std::string name, std::optional<int64_t> example) {
+  names_.push_back(std::move(name));
+  examples_.push_back(example);
+  replacements_.emplace_back();
+  return Dim::symbol(static_cast<int>(names_.size()) - 1);
+}
+
+bool Symbols::equal(const Dim& left, const Dim& right) {
+  if (left == right) return true;
+  const Dim first = resolve(left);
+  const Dim second = resolve(right);
+  const Dim difference = first - second;
+  if (difference.isConstant()) return difference == 0;
+  if ((difference - 1).isProvablyNonNegative() || (-1 - difference).isProvablyNonNegative()) {
+    return false;
+  }
+  const bool answer = example(difference).value_or(0) == 0;
+  record(answer ? Guard::Relation::Equal : Guard::Relation::NotEqual, first, second);
+  if (answer) learnEquality(first, second);
+  return answer;
+}
+
+bool Symbols::equal(std::span<const Dim> left, std::span<const Dim> right) {
+  if (left.size() != right.size()) return false;
+  for (size_t axis = 0; axis < left.size(); ++axis) {
+    if (!equal(left[axis], right[axis])) return false;
+  }
+  return true;
+}
+
+bool Symbols::atMost(const Dim& left, const Dim& right) {
+  const Dim first = resolve(left);
+  const Dim second = resolve(right);
+  const Dim slack = second - first;
+  if (slack.isProvablyNonNegative()) return true;
+  if ((-1 - slack).isProvablyNonNegative()) return false;
+  // Terms are sorted by falling degree, so the first one wins at large sizes.
+  const bool answer = example(slack).value_or(slack.terms()[0].coefficient) >= 0;
+  record(Guard::Relation::AtMost, answer ? first : second + 1, answer ? second : first);
+  return answer;
+}
+
+int64_t Symbols::pin(const Dim& dim) {
+  const std::optional<int64_t> size = example(dim);
+  if (!size) {
+    fail(ErrorKind::Trace, "the size ", resolve(dim).text(names_),
+         " is needed as a number, but the spec leaves it open. Use x.dim(axis), which shapes and "
+         "ops accept, or give the size in the spec.");
+  }
+  equal(dim, *size);
+  return *size;
+}
+
+Dim Symbols::resolve(const Dim& dim) const {
+  if (dim.isConstant()) return dim;
+  if (const std::optional<int> symbol = dim.asSymbol()) {
+    const std::optional<Dim>& replacement = replacements_[static_cast<size_t>(*symbol)];
+    return replacement ? resolve(*replacement) : dim;
+  }
+  return dim.substitute([this](int symbol) { return resolve(Dim::symbol(symbol)); });
+}
+
+Shape Symbols::resolve(std::span<const Dim> shape) const {
+  Shape resolved;
+  resolved.reserve(shape.size());
+  for (const Dim& dim : shape) resolved.push_back(resolve(dim));
+  return resolved;
+}
+
+std::optional<int64_t> Symbols::example(const Dim& dim) const {
+  const Dim size = resolve(dim).substitute([this](int symbol) {
+    const std::optional<int64_t> known = examples_[static_cast<size_t>(symbol)];
+    return known ? Dim(*known) : Dim::symbol(symbol);
+  });
+  return size.isConstant() ? std::optional(size.constant()) : std::nullopt;
+}
+
+std::string Symbols::describe(std::span<const Dim> shape) const {
+  Shape known = resolve(shape);
+  for (Dim& dim : known) {
+    if (const std::optional<int64_t> size = example(dim)) dim = *size;
+  }
+  return shapeText(known, names_);
+}
+
+void Symbols::record(Guard::Relation relation, const Dim& left, const Dim& right) {
+  const size_t hash = Hasher().add(relation).add(left.hash()).add(right.hash()).value();
+  for (auto [at, end] = guardsByHash_.equal_range(hash); at != end; ++at) {
+    const Guard& known = guards_[at->second];
+    if (known.relation == relation && known.left == left && known.right == right) return;
+  }
+  guardsByHash_.emplace(hash, guards_.size());
+  guards_.push_back({relation, left, right, cause_});
+}
+
+void Symbols::learnEquality(const Dim& left, const Dim& right) {
+  // Later symbols give way to earlier ones, which keeps chains of replacements short.
+  const Dim difference = left - right;
+  const std::span<const Dim::Term> terms = difference.terms();
+  for (size_t index = terms.size(); index-- > 0;) {
+    const Dim::Term& term = terms[index];
+    const int symbol = term.factors[0].symbol;
+    if (term.factors.size() != 1 || symbol < 0) continue;
+    const Dim rest = (Dim::symbol(symbol) * term.coefficient) - difference;
+    const std::optional<Dim> solution = exactQuotient(rest, term.coefficient);
+    if (solution && !rest.mentions(symbol)) {
+      replacements_[static_cast<size_t>(symbol)] = solution;
+      return;
+    }
+  }
+}
+
+}  // namespace treejit
