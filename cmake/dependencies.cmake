@@ -1,0 +1,20 @@
+# Third-party libraries, under the same target names natively and for WebAssembly.
+list(APPEND CMAKE_PREFIX_PATH ${TREEJIT_TOOLCHAIN})
+
+# Exposes one folder of the toolchain's headers: the others are for the host, and would shadow
+# Emscripten's own.
+function(treejit_import_headers target folder)
+  set(parent ${PROJECT_BINARY_DIR}/include)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${TREEJIT_TOOLCHAIN}/include/${folder} ${parent}/${folder} SYMBOLIC)
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} SYSTEM INTERFACE ${parent})
+endfunction()
+
+if(EMSCRIPTEN)
+  treejit_import_headers(hwy::hwy hwy)
+  treejit_import_headers(nlohmann_json::nlohmann_json nlohmann)
+else()
+  find_package(hwy REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+endif()

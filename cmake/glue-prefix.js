@@ -1,0 +1,6 @@
+// Makes Emscripten's glue instantiate the module that web/core/ hands it. Its own hook for this
+// is asynchronous, and the package must be usable as soon as it is imported.
+instantiateSync = (_file, imports) => [
+  new WebAssembly.Instance(Module.compiled, imports),
+  Module.compiled,
+];

@@ -1,0 +1,24 @@
+# treejit_core is src/ without its bindings, commands and file formats; treejit_formats is apart so
+# that it stays out of the main WebAssembly module. A folder named native/ is not built for the web.
+treejit_sources(core_sources src)
+list(FILTER core_sources EXCLUDE REGEX "/src/(bindings|cli|formats)/")
+treejit_sources(hot_sources src/backend/cpu src/runtime)
+treejit_sources(format_sources src/formats)
+if(EMSCRIPTEN)
+  list(FILTER core_sources EXCLUDE REGEX "/native/[^/]+$")
+endif()
+
+add_library(treejit_core STATIC ${core_sources})
+target_include_directories(treejit_core PUBLIC src)
+target_link_libraries(treejit_core PUBLIC hwy::hwy PRIVATE treejit_warnings)
+set_property(SOURCE ${hot_sources} PROPERTY COMPILE_OPTIONS ${TREEJIT_HOT_FLAGS})
+list(REMOVE_ITEM core_sources ${hot_sources})
+treejit_precompile(SOURCES ${core_sources} ${format_sources})
+
+if(format_sources)
+  add_library(treejit_formats STATIC ${format_sources})
+  target_link_libraries(treejit_formats
+    PUBLIC treejit_core nlohmann_json::nlohmann_json PRIVATE treejit_warnings)
+else()
+  add_library(treejit_formats ALIAS treejit_core)
+endif()

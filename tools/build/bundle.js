@@ -1,0 +1,84 @@
+// Bundles web/ twice: into dist/ for browsers and bundlers, and into dist/node/ for Node. Within
+// each, all entries share their common code, and so one core and one Tensor class.
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from '../lib/paths.js';
+import { capture, Failure } from '../lib/process.js';
+import { embed } from './embed.js';
+import { entries } from './entries.js';
+
+const dist = join(root, 'dist');
+
+// Supplies the modules that have no source file: the entries' wrappers and Emscripten's output.
+function generatedModules(core) {
+  const generate = (name) => {
+    if (name === './embedded.js') return embed(readFileSync(`${core}.wasm`));
+    if (name === './glue.js') {
+      return `export function createCore(Module) {${readFileSync(`${core}.js`)}\nreturn Module;}`;
+    }
+    const entry = name.slice('entry:'.length);
+    const supplyCore = entry === 'manual' ? '' : `import './web/core/packaged.ts';`;
+    return `${supplyCore} export * from './${entries[entry]}';`;
+  };
+  return {
+    name: 'generated',
+    setup(build) {
+      const generated = ({ path }) => ({ path, namespace: 'generated' });
+      build.onResolve({ filter: /^entry:/ }, generated);
+      build.onResolve({ filter: /^\.\/(glue|embedded)\.js$/ }, (request) =>
+        request.resolveDir === join(root, 'web/core') ? generated(request) : undefined,
+      );
+      build.onLoad({ filter: /./, namespace: 'generated' }, ({ path }) => ({
+        contents: generate(path),
+        resolveDir: root,
+      }));
+    },
+  };
+}
+
+// In the build for Node, NAME.node.ts takes the place of NAME.ts.
+const nodeVariants = {
+  name: 'node-variants',
+  setup(build) {
+    build.onResolve({ filter: /^\..*\.js$/ }, ({ path, resolveDir }) => {
+      const variant = join(resolveDir, path.replace(/js$/, 'node.ts'));
+      return existsSync(variant) ? { path: variant } : undefined;
+    });
+  },
+};
+
+/** `core` is the path of Emscripten's output, without an extension. */
+export async function bundle(core, { dev }) {
+  const { build } = await import('esbuild');
+  const common = {
+    absWorkingDir: root,
+    entryPoints: Object.keys(entries).map((name) => ({ in: `entry:${name}`, out: name })),
+    // Beside the entries, so that a path relative to `import.meta.url` holds in any chunk.
+    chunkNames: 'chunk-[hash]',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    target: 'es2022',
+    // Names stay, for the sake of stack traces and `console.log`.
+    minifyWhitespace: !dev,
+    minifySyntax: !dev,
+    logLevel: 'warning',
+  };
+  const generated = generatedModules(core);
+  const forNode = { outdir: 'dist/node', platform: 'node', plugins: [generated, nodeVariants] };
+  try {
+    await build({ ...common, outdir: 'dist', platform: 'browser', plugins: [generated] });
+    await build({ ...common, ...forNode });
+  } catch {
+    throw new Failure('Bundling failed.');
+  }
+  copyFileSync(`${core}.wasm`, join(dist, 'core.wasm'));
+}
+
+export async function emitTypes() {
+  await capture('tsc', ['--project', 'tsconfig.json', '--noEmit', 'false']);
+  for (const [name, source] of Object.entries(entries)) {
+    const declarations = source.replace(/^web/, './types').replace(/ts$/, 'js');
+    writeFileSync(join(dist, `${name}.d.ts`), `export * from '${declarations}';\n`);
+  }
+}

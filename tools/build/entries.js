@@ -1,0 +1,5 @@
+// The package's entry points: `treejit/NAME` is built from the file that NAME maps to.
+export const entries = {
+  index: 'web/index.ts',
+  manual: 'web/manual.ts',
+};

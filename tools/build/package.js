@@ -1,0 +1,20 @@
+// Builds the npm package into dist/.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { installPackages } from '../lib/packages.js';
+import { root } from '../lib/paths.js';
+import { step } from '../lib/process.js';
+import { bundle, emitTypes } from './bundle.js';
+import { buildTargets } from './cmake.js';
+
+/** A `dev` build links in seconds, keeps C++ function names and has no type declarations. */
+export async function buildPackage({ dev = false } = {}) {
+  await installPackages();
+  const target = dev ? 'core_dev' : 'core';
+  const folder = await buildTargets('wasm', [target]);
+  await step('Bundling web/ into dist/', async () => {
+    rmSync(join(root, 'dist'), { recursive: true, force: true });
+    await bundle(join(folder, target), { dev });
+    if (!dev) await emitTypes();
+  });
+}
