@@ -1,1 +1,2 @@
-export * from './core/index.js';
+// The main entry, `treejit`.
+export {};
