@@ -10,7 +10,7 @@ const clang = ['-DCMAKE_C_COMPILER=clang', '-DCMAKE_CXX_COMPILER=clang++'];
 const configureCommands = {
   wasm: ['emcmake', 'cmake'],
   native: ['cmake', ...clang],
-  sanitized: ['cmake', ...clang, '-DTREEJIT_SANITIZE=ON'],
+  sanitized: ['cmake', ...clang, '-DTREEJIT_SANITIZE=ON', '-DTREEJIT_TEST_FILTER='],
 };
 
 export const treeNames = Object.keys(configureCommands);

@@ -29,6 +29,8 @@ const environments = {
   ],
   // The emscripten package pins a binaryen that lacks options which Emscripten itself passes.
   binaryen: ['binaryen=121'],
+  // From 22 on, clang-tidy skips system headers, which makes it three times as fast.
+  tidy: ['clang-tools=22'],
   // The oldest Node that the package supports.
   node20: ['nodejs=20'],
 };
