@@ -4,3 +4,6 @@ instantiateSync = (_file, imports) => [
   new WebAssembly.Instance(Module.compiled, imports),
   Module.compiled,
 ];
+
+// Makes every Embind function through web/core/boundary.ts, which translates C++ exceptions.
+craftInvokerFunction = Module.craftInvoker;

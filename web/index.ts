@@ -1,2 +1,3 @@
 // The main entry, `treejit`.
-export {};
+export * from './errors.js';
+export * as nest from './nest/index.js';

@@ -1,7 +1,12 @@
 // Emscripten's JavaScript for the core, which the build supplies.
-export interface Glue {
+import type { Boundary, BoundaryExports } from './boundary.js';
+
+export interface Glue extends BoundaryExports {
   readonly wasmMemory: WebAssembly.Memory;
   readonly wasmTable: WebAssembly.Table;
 }
 
-export function createCore(settings: { compiled: WebAssembly.Module }): Glue;
+export function createCore(settings: {
+  compiled: WebAssembly.Module;
+  craftInvoker: Boundary['craftInvoker'];
+}): Glue;

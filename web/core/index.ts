@@ -1,5 +1,6 @@
 // The one instance of the C++ core. It starts, synchronously, when it is first used. No module may
 // use it while being imported, because `treejit/manual` has no core until `init` is called.
+import { Boundary } from './boundary.js';
 import { createCore } from './glue.js';
 
 export interface Allocator {
@@ -29,17 +30,26 @@ export function offerCore(bytes: () => BufferSource): void {
 /** Starts the core from a compiled module, unless it is running already. */
 export function startCore(compiled: WebAssembly.Module): Core {
   if (running) return running;
-  const glue = createCore({ compiled });
+  running = instantiate(createCore, compiled);
+  return running;
+}
+
+/** Starts one of the package's C++ modules from its glue. What it throws is a TreejitError. */
+export function instantiate(createGlue: typeof createCore, compiled: WebAssembly.Module): Core {
+  const boundary = new Boundary();
+  const glue = createGlue({ compiled, craftInvoker: boundary.craftInvoker });
+  boundary.glue = glue;
   // Emscripten puts an underscore before the names of C functions.
   const functions = Object.entries(glue).filter(([name]) => /^_[^_]/.test(name));
-  const exports = Object.fromEntries(functions.map(([name, value]) => [name.slice(1), value]));
-  running = {
+  const exports = Object.fromEntries(
+    functions.map(([name, value]) => [name.slice(1), boundary.guard(value)]),
+  );
+  return {
     memory: glue.wasmMemory,
     table: glue.wasmTable,
     embind: glue,
     raw: exports as unknown as Allocator,
   };
-  return running;
 }
 
 function startPackagedCore(): Core {
