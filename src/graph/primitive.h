@@ -15,7 +15,7 @@ namespace treejit {
 enum class PrimitiveClass : uint8_t {
   // integers: {position among the inputs}.
   Input,
-  // A scalar. integers: {its bits in the dtype's kernel value type}, and for complex a second.
+  // A real scalar. integers: {its bits in the dtype's kernel value type}.
   Constant,
   // The Int32 scalar dims[0].
   Size,
@@ -64,9 +64,12 @@ struct Primitive {
   // Lowering relies on it for every access being in bounds.
   TensorType (*infer)(Graph& graph, const Node& node) = nullptr;
   // The cotangent of one operand, or no value where it is zero.
-  Value (*pullback)(Value result, Value cotangent, size_t operand) = nullptr;
+  Value (*pullback)(const Value& result, const Value& cotangent, size_t operand) = nullptr;
   // The same node over operands that all have one more leading axis. Elementwise ones need none.
   Value (*batch)(const Node& node, std::span<const Value> operands) = nullptr;
+  // The node in real arithmetic, over operands whose `real` and `imag` parts cost nothing. Without
+  // this rule, a complex node is applied to the real parts and to the imaginary parts in turn.
+  Value (*expand)(const Node& node, std::span<const Value> operands) = nullptr;
 
   // Lowering: each class uses the one field that it names.
   // Operands and result are in their dtypes' kernel value types. Lowering wraps narrow integers.

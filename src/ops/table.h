@@ -6,7 +6,16 @@
 //
 // The second field is a TypeScript parameter list, followed by " -> Tensor[]" for several results.
 // A name such as "nn.relu" goes in that namespace. Any other op whose first parameter is an
-// Operand is a method of Tensor too.
+// Operand is a method of Tensor too. Besides TypeScript's own types, parameters may be:
+//
+//   Operand    a tensor, or a number, bigint, boolean or size as a weak scalar
+//   Indices    an Operand, or nested lists of integers
+//   Size       a number or a Dim
+//   Sizes      a Size or a list of them
+//   Axes       a number or a list of them
+//   DType      the name of a dtype
+//   Index      one item of `get`: Indices, a string, or null
+//   Padding    'SAME', 'VALID', a number, or for each axis a number or a pair
 #pragma once
 
 #include <cstdint>
@@ -42,6 +51,7 @@ struct Op {
 
 // Null if there is none.
 const Op* findOp(std::string_view name);
+const Primitive* findPrimitive(std::string_view name);
 
 // Adds the op to the graph. Bad arguments throw an Error that names the op.
 std::vector<Value> applyOp(const Op& op, Graph& graph, std::span<const Argument> arguments);
