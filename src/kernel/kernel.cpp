@@ -68,8 +68,10 @@ uint64_t identityOf(Opcode combiner, DType type) {
     case Opcode::And:
       return allBits(type);
     case Opcode::Min:
+    case Opcode::PseudoMin:
       return isFloat(type) ? bitsOf(type, infinity) : largest;
     case Opcode::Max:
+    case Opcode::PseudoMax:
       return isFloat(type) ? bitsOf(type, -infinity) : allBits(type) ^ largest;
     default:
       return 0;

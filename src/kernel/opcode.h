@@ -15,7 +15,8 @@ enum class Opcode : uint8_t {
   // elements to add to the address.
   Load,
   // Combines its operand over all reduce axes with the opcode in the immediate: Add, Mul, Min or
-  // Max, or And or Or for Bool. The order is free, but long float sums must keep their accuracy.
+  // Max, And or Or for Bool, or PseudoMin or PseudoMax, which skip NaN. The order is free, but
+  // long float sums must keep their accuracy.
   Reduce,
   // The sum over all reduce axes of the product of two float Loads that have no operand and no
   // other user. The first does not vary along the column, nor the second along the row. May fuse.

@@ -36,7 +36,7 @@ class BoundProgram {
   // An argument word that holds the address of a tensor, or of a place in the workspace.
   struct Address {
     uint32_t word;
-    uint32_t source;
+    size_t source;
   };
   struct Launch {
     const Executable* executable;
@@ -51,6 +51,7 @@ class BoundProgram {
   std::vector<Address> tensorAddresses_;
   std::vector<Address> workspaceAddresses_;
   std::vector<Launch> launches_;
+  int runs_ = 0;
   size_t scratchOffset_ = 0;
   size_t workspaceBytes_ = 0;
 };

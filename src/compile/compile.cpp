@@ -1,0 +1,99 @@
+#include "compile/compile.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "compile/draft.h"
+#include "compile/simplify.h"
+
+namespace treejit {
+namespace {
+
+// The plan's buffer for each node that is in memory: inputs, then outputs, then temporaries.
+std::vector<int> assignBuffers(const Graph& graph, const Fusion& fusion, Plan& plan) {
+  std::vector<int> bufferOf(graph.size(), -1);
+  const auto assign = [&](NodeId id) {
+    int& buffer = bufferOf[fusion.holder[id]];
+    if (buffer < 0) {
+      buffer = static_cast<int>(plan.buffers.size());
+      const TensorType& type = graph[fusion.holder[id]].type;
+      plan.buffers.push_back({type.dtype, elementCount(type.shape)});
+    }
+    return buffer;
+  };
+  for (const NodeId input : graph.inputs()) assign(input);
+  plan.inputCount = static_cast<int>(plan.buffers.size());
+  for (const NodeId output : graph.outputs) plan.results.push_back(assign(output));
+  plan.outputCount = static_cast<int>(plan.buffers.size()) - plan.inputCount;
+  for (const int number : fusion.order) {
+    const Group& group = fusion.groups[number];
+    for (const Root& root : group.roots) assign(root.target);
+    if (group.routine >= 0) assign(group.routine);
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) bufferOf[id] = bufferOf[fusion.holder[id]];
+  return bufferOf;
+}
+
+std::vector<Draft> shapeLoops(Draft draft, Plan& plan) {
+  if (draft.kernel.kind != kernel::Kind::Routine) {
+    simplifyBody(draft.kernel);
+    mergeAxes(draft.kernel);
+    arrangeMatmul(draft.kernel);
+    unrollShortAxes(draft.kernel);
+    chooseVectorAxis(draft.kernel);
+  }
+  return splitReduction(std::move(draft), plan.buffers);
+}
+
+using KernelsByHash = std::unordered_multimap<size_t, int>;
+
+int internKernel(kernel::Kernel kernel, Plan& plan, KernelsByHash& known) {
+  const size_t hash = kernel.hash();
+  for (auto [at, end] = known.equal_range(hash); at != end; ++at) {
+    if (plan.kernels[at->second] == kernel) return at->second;
+  }
+  kernel::verify(kernel);
+  plan.kernels.push_back(std::move(kernel));
+  return known.emplace(hash, static_cast<int>(plan.kernels.size()) - 1)->second;
+}
+
+void addStep(Draft draft, Plan& plan, KernelsByHash& known) {
+  parameterize(draft);
+  const auto step = static_cast<int>(plan.steps.size());
+  for (const int number : draft.buffers) {
+    PlanBuffer& buffer = plan.buffers[number];
+    if (buffer.firstStep < 0) buffer.firstStep = step;
+    buffer.lastStep = step;
+  }
+  plan.steps.push_back({internKernel(std::move(draft.kernel), plan, known),
+                        std::move(draft.buffers), std::move(draft.parameters)});
+}
+
+}  // namespace
+
+Graph optimize(const Graph& graph) { return simplify(graph); }
+
+Plan lower(const Graph& graph) {
+  const Fusion fusion = fuse(graph);
+  Plan plan;
+  const std::vector<int> bufferOf = assignBuffers(graph, fusion, plan);
+  plan.stepOfNode.assign(graph.size(), -1);
+  KernelsByHash known;
+  for (const int number : fusion.order) {
+    const Group& group = fusion.groups[number];
+    const auto step = static_cast<int>(plan.steps.size());
+    if (group.routine >= 0) plan.stepOfNode[group.routine] = step;
+    for (const Root& root : group.roots) plan.stepOfNode[root.target] = step;
+    for (const int use : group.uses) {
+      int& first = plan.stepOfNode[fusion.uses[use].node];
+      if (fusion.uses[use].computed && first < 0) first = step;
+    }
+    for (Draft& draft : shapeLoops(lowerGroup(graph, fusion, group, bufferOf), plan)) {
+      addStep(std::move(draft), plan, known);
+    }
+  }
+  return plan;
+}
+
+}  // namespace treejit

@@ -1,0 +1,73 @@
+#include "compile/node_traits.h"
+
+#include <algorithm>
+
+namespace treejit {
+namespace {
+
+// More interleaved streams than this defeat the prefetcher.
+constexpr size_t maxPiecesPerLoop = 8;
+
+NodeId findFamily(std::vector<NodeTraits>& traits, NodeId node) {
+  while (traits[node].family != node) {
+    traits[node].family = traits[traits[node].family].family;
+    node = traits[node].family;
+  }
+  return node;
+}
+
+bool isBroadcast(const Node& node, const IndexMap& view) {
+  for (size_t axis = 0; axis < node.type.shape.size(); ++axis) {
+    const auto moves = [&](const AffineIndex& index) { return index.steps[axis] != 0; };
+    if (node.type.shape[axis] != 1 && std::ranges::none_of(view, moves)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool isGenerator(const Node& node) {
+  const PrimitiveClass kind = node.primitive->kind;
+  return kind == PrimitiveClass::Constant || kind == PrimitiveClass::Size ||
+         kind == PrimitiveClass::Iota;
+}
+
+std::vector<NodeTraits> findTraits(const Graph& graph) {
+  std::vector<NodeTraits> traits(graph.size());
+  // A shared constant or broadcast says nothing about whether two loops belong together.
+  std::vector<uint8_t> isFiller(graph.size());
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    const PrimitiveClass kind = node.primitive->kind;
+    NodeTraits& own = traits[id];
+    own.family = id;
+    if (kind == PrimitiveClass::View) own.view = node.primitive->view(graph, node);
+    isFiller[id] = static_cast<uint8_t>(
+        isGenerator(node) ||
+        (own.view && (isFiller[node.operands[0]] != 0 || isBroadcast(node, *own.view))));
+
+    const bool isPointwise = kind == PrimitiveClass::Elementwise || own.view;
+    own.followsReduction = kind == PrimitiveClass::Reduce;
+    own.costFromInputs = kind == PrimitiveClass::Elementwise ? node.primitive->cost : 0;
+    for (const NodeId operand : node.operands) {
+      own.costFromInputs = std::min(
+          costlyToRepeat,
+          own.costFromInputs + (isPointwise ? traits[operand].costFromInputs : costlyToRepeat));
+      if (isPointwise && isFiller[id] == 0 && isFiller[operand] == 0) {
+        traits[findFamily(traits, operand)].family = findFamily(traits, id);
+      }
+      if (isPointwise) own.followsReduction |= traits[operand].followsReduction;
+    }
+    // Pieces that interleave, as in a stack along the last axis, are best written together.
+    if (kind == PrimitiveClass::Assemble && node.operands.size() <= maxPiecesPerLoop) {
+      for (const NodeId operand : node.operands) {
+        if (isFiller[operand] != 0 || isFiller[node.operands[0]] != 0) continue;
+        traits[findFamily(traits, operand)].family = findFamily(traits, node.operands[0]);
+      }
+    }
+  }
+  for (NodeId id = 0; id < graph.size(); ++id) traits[id].family = findFamily(traits, id);
+  return traits;
+}
+
+}  // namespace treejit

@@ -1,0 +1,29 @@
+// What fusion, which walks from outputs to inputs, must know about what lies ahead of it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "graph/primitive.h"
+
+namespace treejit {
+
+constexpr int costlyToRepeat = 1000;
+
+struct NodeTraits {
+  // Nodes of one family share elements, so that one loop over them saves work or loads.
+  NodeId family = 0;
+  // The cost of computing an element from inputs and constants alone, up to `costlyToRepeat`.
+  int costFromInputs = 0;
+  // Whether elementwise work alone separates it from a reduction.
+  bool followsReduction = false;
+  // A View's map, if it has one.
+  std::optional<IndexMap> view;
+};
+
+std::vector<NodeTraits> findTraits(const Graph& graph);
+
+// Whether a node is an elementwise function of its position alone, and free to repeat.
+bool isGenerator(const Node& node);
+
+}  // namespace treejit
