@@ -100,11 +100,17 @@ function fill(target: Record<string, unknown>, keys: readonly unknown[], values:
   return target;
 }
 
+// Beyond this, engines fill a hash table faster than they extend an object's layout key by key.
+const manyKeys = 128;
+
 /** A new container like `shell`. It may keep `children`, which are in the order of the keys. */
 export function rebuild(shell: Shell, children: unknown[]): unknown {
   const { kind, keys } = shell;
   if (kind === NodeKind.Array) return children;
-  if (kind === NodeKind.Object) return fill({}, keys!, children);
+  if (kind === NodeKind.Object) {
+    if (children.length <= manyKeys) return fill({}, keys!, children);
+    return Object.setPrototypeOf(fill(Object.create(null), keys!, children), Object.prototype);
+  }
   if (kind === NodeKind.NullPrototypeObject) return fill(Object.create(null), keys!, children);
   if (kind === NodeKind.Map) return new Map(keys!.map((key, index) => [key, children[index]]));
   const parts: Children = keys ? fill({}, keys, children) : children;

@@ -62,14 +62,14 @@ function takeApart(
   budget: Budget,
   isLeaf: LeafTest | undefined,
 ): Fork {
-  // An array is charged before it is copied: a sparse one may claim billions of elements.
-  if (kind === NodeKind.Array) budget.spend((container as unknown[]).length, depth);
-  const branch = open(container, kind);
-  const { keys, registration, data, children: values } = branch;
-  if (kind !== NodeKind.Array) budget.spend(values.length, depth);
-  const order = leafOrder(branch);
-  const children = new Array<Fork | null>(values.length);
-  for (let index = 0; index < values.length; index++) {
+  // An array is read in place, and so is charged before anything of its length is made.
+  const branch = kind === NodeKind.Array ? null : open(container, kind);
+  const values = branch === null ? (container as unknown[]) : branch.children;
+  const arity = values.length;
+  budget.spend(arity, depth);
+  const order = branch === null ? null : leafOrder(branch);
+  const children = (branch === null ? new Array(arity) : values) as (Fork | null)[];
+  for (let index = 0; index < arity; index++) {
     const position = order === null ? index : order[index]!;
     const value = values[position];
     const childKind = classify(value, isLeaf);
@@ -80,7 +80,8 @@ function takeApart(
       children[position] = takeApart(value, childKind, depth + 1, leaves, budget, isLeaf);
     }
   }
-  return { kind, keys, registration, data, children, order };
+  const keys = branch === null ? null : branch.keys;
+  return { kind, keys, registration: branch?.registration, data: branch?.data, children, order };
 }
 
 /** `flatten`, with the name that the tree has in errors. */
@@ -174,8 +175,9 @@ function collect(fork: Fork, value: unknown, isPrefix: boolean, found: unknown[]
   const { children, order } = fork;
   const kind = kindOf(value);
   if (kind === NodeKind.Leaf) return false;
-  const values = align(fork, children.length, open(value, kind));
-  if (values === null) return false;
+  const areArrays = kind === NodeKind.Array && fork.kind === kind;
+  const values = areArrays ? (value as unknown[]) : align(fork, children.length, open(value, kind));
+  if (values === null || values.length !== children.length) return false;
   for (let index = 0; index < children.length; index++) {
     const position = order === null ? index : order[index]!;
     const child = children[position]!;
