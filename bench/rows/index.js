@@ -1,0 +1,15 @@
+// The benchmark's rows, by the names that the command line takes. A row has:
+//   title, target, note?   the target is the wanted ratio to the fastest peer
+//   inputs()               plain data, the same for every library
+//   expected(inputs)       the list of arrays that one run must produce
+//   reads?                 whether reading the results back is part of what is timed
+//   once?                  whether to time only the first run of a fresh process
+//   treejit, jax, tfjs, ort: (library, inputs) => run, for each library that can do the job
+// `library` is what bench/libraries.js describes, and two more functions. `run` passes each tensor
+// it makes to `finish(tensor)`, or another result to `report(result, toArray)`.
+import { call, leaves, map } from './calls.js';
+import { gelu, matmul, ragged, softmax } from './kernels.js';
+import { likelihood } from './likelihood.js';
+import { sgd } from './training.js';
+
+export const rows = { call, leaves, map, gelu, softmax, matmul, ragged, sgd, likelihood };

@@ -1,0 +1,108 @@
+// Large kernels, and a stream of small ones whose size keeps changing.
+import * as formulas from '../formulas.js';
+import * as reference from '../reference.js';
+
+const { uniform } = reference;
+
+// The forms of a row that applies one function to inputs of one shape.
+function forms(shape, { treejit, jax, tfjs, ort }) {
+  const upload = ({ tensor }, inputs) => inputs.map((data) => tensor(data, shape));
+  return {
+    treejit(library, inputs) {
+      const [f, args] = [library.api.jit(treejit(library.api)), upload(library, inputs)];
+      return () => library.finish(f(...args));
+    },
+    jax(library, inputs) {
+      const [f, args] = [library.api.jit(jax(library.api)), upload(library, inputs)];
+      return () => library.finish(f(...args.map((x) => x.ref)));
+    },
+    tfjs(library, inputs) {
+      const [f, args] = [tfjs(library.api), upload(library, inputs)];
+      return () => library.finish(library.api.tidy(() => f(...args)));
+    },
+    async ort(library, inputs) {
+      const names = inputs.map((_, index) => `x${index}`);
+      const byName = (values) => Object.fromEntries(names.map((name, i) => [name, values[i]]));
+      const session = await library.api.session({
+        inputs: byName(names.map(() => shape)),
+        nodes: [[ort.operator, names, 'y', ort.attributes]],
+      });
+      const feeds = byName(upload(library, inputs));
+      return async () => library.finish((await session.run(feeds)).y);
+    },
+  };
+}
+
+export const gelu = {
+  title: 'tanh-form GELU from primitives, 2^20 floats',
+  target: 2,
+  note: 'ORT runs its own fused Gelu operator.',
+  inputs: () => [uniform(2 ** 20, 1, -4, 4)],
+  expected: ([x]) => [Float64Array.from(x, reference.gelu)],
+  ...forms([2 ** 20], {
+    ...formulas.gelu,
+    ort: { operator: 'Gelu', attributes: { approximate: 'tanh' } },
+  }),
+};
+
+export const softmax = {
+  title: 'Softmax, 1024 x 1024',
+  target: 1,
+  inputs: () => [uniform(1024 * 1024, 1, -4, 4)],
+  expected: ([x]) => [reference.softmax(x, 1024)],
+  ...forms([1024, 1024], {
+    treejit: (tj) => (x) => tj.nn.softmax(x),
+    jax: (jax) => (x) => jax.nn.softmax(x),
+    tfjs: (tf) => (x) => tf.softmax(x),
+    ort: { operator: 'Softmax' },
+  }),
+};
+
+export const matmul = {
+  title: 'Matmul, 512 x 512 x 512',
+  target: 1.25,
+  inputs: () => [uniform(512 * 512, 1), uniform(512 * 512, 2)],
+  expected: ([a, b]) => [reference.matmul(a, b, 512)],
+  ...forms([512, 512], {
+    treejit: (tj) => (a, b) => tj.matmul(a, b),
+    jax: (jax) => (a, b) => jax.numpy.matmul(a, b),
+    tfjs: (tf) => (a, b) => tf.matMul(a, b),
+    ort: { operator: 'MatMul' },
+  }),
+};
+
+const uploadStream = (tensor, { weights, batches }) => ({
+  w: tensor(weights, [64, 64]),
+  xs: batches.map((data, index) => tensor(data, [index + 1, 64])),
+});
+
+export const ragged = {
+  title: 'Matmul, GELU, softmax on [1..200, 64], compiling included',
+  target: 2,
+  once: true,
+  inputs: () => ({
+    weights: uniform(64 * 64, 0, -0.3, 0.3),
+    batches: Array.from({ length: 200 }, (_, index) => uniform((index + 1) * 64, index + 1)),
+  }),
+  expected: ({ weights, batches }) =>
+    batches.map((x) => reference.softmax(reference.matmul(x, weights, 64).map(reference.gelu), 64)),
+  treejit({ api: tj, tensor, finish }, inputs) {
+    const { w, xs } = uploadStream(tensor, inputs);
+    const activate = formulas.gelu.treejit(tj);
+    const f = tj.jit((x, w) => tj.nn.softmax(activate(x.matmul(w))));
+    return () => xs.forEach((x) => finish(f(x, w)));
+  },
+  jax({ api: jax, tensor, finish }, inputs) {
+    const { w, xs } = uploadStream(tensor, inputs);
+    const activate = formulas.gelu.jax(jax);
+    const f = jax.jit((x, w) => jax.nn.softmax(activate(jax.numpy.matmul(x, w))));
+    return async () => {
+      for (const x of xs) await finish(f(x.ref, w.ref));
+    };
+  },
+  tfjs({ api: tf, tensor, finish }, inputs) {
+    const { w, xs } = uploadStream(tensor, inputs);
+    const activate = formulas.gelu.tfjs(tf);
+    return () => xs.forEach((x) => finish(tf.tidy(() => tf.softmax(activate(x.matMul(w))))));
+  },
+};
