@@ -25,6 +25,15 @@ std::string numberText(double value) {
   return {buffer.data(), static_cast<size_t>(length)};
 }
 
+std::string indented(std::string_view lines) {
+  std::string out;
+  for (const char character : lines) {
+    if (out.empty() || out.back() == '\n') out += "    ";
+    out += character;
+  }
+  return out;
+}
+
 std::string counted(int64_t count, std::string_view noun) {
   return cat(count, " ", noun, count == 1 ? "" : "s");
 }

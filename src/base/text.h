@@ -41,6 +41,9 @@ std::string numberText(double value);
 // "1 trace", "2 traces".
 std::string counted(int64_t count, std::string_view noun);
 
+// Lines, each ending in a newline, moved to the right.
+std::string indented(std::string_view lines);
+
 template <class Range, class Describe>
 std::string join(const Range& items, std::string_view separator, Describe describe) {
   std::string out;

@@ -1,10 +1,12 @@
 #include "compile/compile.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
 #include "compile/draft.h"
+#include "compile/lower_call.h"
 #include "compile/simplify.h"
 
 namespace treejit {
@@ -29,9 +31,12 @@ std::vector<int> assignBuffers(const Graph& graph, const Fusion& fusion, Plan& p
   for (const int number : fusion.order) {
     const Group& group = fusion.groups[number];
     for (const Root& root : group.roots) assign(root.target);
-    if (group.routine >= 0) assign(group.routine);
   }
-  for (NodeId id = 0; id < graph.size(); ++id) bufferOf[id] = bufferOf[fusion.holder[id]];
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const PrimitiveClass kind = graph[id].primitive->kind;
+    if (kind == PrimitiveClass::Routine || kind == PrimitiveClass::Result) assign(id);
+    bufferOf[id] = bufferOf[fusion.holder[id]];
+  }
   return bufferOf;
 }
 
@@ -58,16 +63,27 @@ int internKernel(kernel::Kernel kernel, Plan& plan, KernelsByHash& known) {
   return known.emplace(hash, static_cast<int>(plan.kernels.size()) - 1)->second;
 }
 
-void addStep(Draft draft, Plan& plan, KernelsByHash& known) {
-  parameterize(draft);
-  const auto step = static_cast<int>(plan.steps.size());
-  for (const int number : draft.buffers) {
-    PlanBuffer& buffer = plan.buffers[number];
-    if (buffer.firstStep < 0) buffer.firstStep = step;
-    buffer.lastStep = step;
+void addStep(Step step, Plan& plan) {
+  const auto number = static_cast<int>(plan.steps.size());
+  for (const int index : step.buffers) {
+    PlanBuffer& buffer = plan.buffers[index];
+    if (buffer.firstStep < 0) buffer.firstStep = number;
+    buffer.lastStep = number;
   }
-  plan.steps.push_back({internKernel(std::move(draft.kernel), plan, known),
-                        std::move(draft.buffers), std::move(draft.parameters)});
+  plan.steps.push_back(std::move(step));
+}
+
+void addKernelStep(Draft draft, Plan& plan, KernelsByHash& known) {
+  parameterize(draft);
+  const int kernel = internKernel(std::move(draft.kernel), plan, known);
+  addStep({kernel, std::move(draft.buffers), std::move(draft.parameters)}, plan);
+}
+
+void addCallStep(Step call, Plan& plan, KernelsByHash& known) {
+  std::optional<Draft> recurrence = scalarizeLoop(call, plan.buffers);
+  if (!recurrence) return addStep(std::move(call), plan);
+  simplifyBody(recurrence->kernel);
+  addKernelStep(std::move(*recurrence), plan, known);
 }
 
 }  // namespace
@@ -79,18 +95,23 @@ Plan lower(const Graph& graph) {
   Plan plan;
   const std::vector<int> bufferOf = assignBuffers(graph, fusion, plan);
   plan.stepOfNode.assign(graph.size(), -1);
+  const CallLowering calls(graph, bufferOf);
   KernelsByHash known;
   for (const int number : fusion.order) {
     const Group& group = fusion.groups[number];
     const auto step = static_cast<int>(plan.steps.size());
-    if (group.routine >= 0) plan.stepOfNode[group.routine] = step;
+    if (group.whole >= 0) plan.stepOfNode[group.whole] = step;
     for (const Root& root : group.roots) plan.stepOfNode[root.target] = step;
     for (const int use : group.uses) {
       int& first = plan.stepOfNode[fusion.uses[use].node];
       if (fusion.uses[use].computed && first < 0) first = step;
     }
+    if (group.whole >= 0 && isCall(graph[group.whole].primitive->kind)) {
+      addCallStep(calls.lower(group.whole, plan.buffers), plan, known);
+      continue;
+    }
     for (Draft& draft : shapeLoops(lowerGroup(graph, fusion, group, bufferOf), plan)) {
-      addStep(std::move(draft), plan, known);
+      addKernelStep(std::move(draft), plan, known);
     }
   }
   return plan;

@@ -1,6 +1,7 @@
 // A kernel call between lowering and the plan, and the passes over it, in their order.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct Draft {
 // `bufferOf` gives the plan's buffer for each node that is in memory.
 Draft lowerGroup(const Graph& graph, const Fusion& fusion, const Group& group,
                  std::span<const int> bufferOf);
+
+// A loop step as one Recurrence kernel, if its tensors are few and small enough for registers.
+std::optional<Draft> scalarizeLoop(const Step& loop, std::span<const PlanBuffer> buffers);
 
 // Exact rewrites of single instructions.
 void simplifyBody(kernel::Kernel& kernel);

@@ -93,11 +93,13 @@ class Fuser {
   Group& groupOf(int number) { return fusion_.groups[use(number).group]; }
 
   void place(NodeId id) {
+    if (isCall(classOf(id))) return placeWhole(id);
     switch (classOf(id)) {
+      case PrimitiveClass::Result: return requireInMemory(graph_[id].operands[0], readersOf(id));
       case PrimitiveClass::Input: return;
       case PrimitiveClass::View: return placeView(id);
       case PrimitiveClass::Assemble: return placeWrites(id);
-      case PrimitiveClass::Routine: return placeRoutine(id);
+      case PrimitiveClass::Routine: return placeWhole(id);
       default:
         if (!tryComputeEverywhere(id) && !tryStoreFromUser(id)) store(id, readersOf(id));
     }
@@ -489,10 +491,9 @@ class Fuser {
     }
   }
 
-  void placeRoutine(NodeId id) {
+  void placeWhole(NodeId id) {
     const int group = newLoop({}, readersOf(id)).group;
-    fusion_.groups[group].kind = kernel::Kind::Routine;
-    fusion_.groups[group].routine = id;
+    fusion_.groups[group].whole = id;
     for (const NodeId operand : graph_[id].operands) requireInMemory(operand, {&group, 1});
   }
 

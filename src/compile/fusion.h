@@ -49,8 +49,8 @@ struct Group {
   uint32_t reduceAxes = 0;
   std::vector<int> uses;
   std::vector<Root> roots;
-  // The node of a Routine, which has no uses or roots.
-  NodeId routine = -1;
+  // The routine or call that is the whole group, which then has no uses or roots.
+  NodeId whole = -1;
   int cost = 0;
 
   [[nodiscard]] uint32_t allAxes() const { return (1U << extents.size()) - 1; }

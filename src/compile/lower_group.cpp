@@ -240,7 +240,7 @@ Draft lowerRoutine(const Graph& graph, NodeId id, std::span<const int> bufferOf)
 
 Draft lowerGroup(const Graph& graph, const Fusion& fusion, const Group& group,
                  std::span<const int> bufferOf) {
-  if (group.kind == kernel::Kind::Routine) return lowerRoutine(graph, group.routine, bufferOf);
+  if (group.whole >= 0) return lowerRoutine(graph, group.whole, bufferOf);
   return GroupLowering(graph, fusion, group, bufferOf).run();
 }
 

@@ -11,6 +11,7 @@ size_t hashOf(const Node& node) {
   Hasher hasher;
   hasher.add(std::hash<const Primitive*>()(node.primitive)).add(node.attributes.dtype);
   for (const NodeId operand : node.operands) hasher.add(operand);
+  for (const auto& region : node.attributes.regions) hasher.add(region->size());
   for (const int64_t integer : node.attributes.integers) hasher.add(integer);
   for (const Dim& dim : node.attributes.dims) hasher.add(dim.hash());
   return hasher.value();
@@ -43,8 +44,10 @@ std::string nodeList(std::span<const NodeId> nodes) {
 const Primitive inputPrimitive{
     .name = "input",
     .kind = PrimitiveClass::Input,
-    .infer = [](Graph&,
-                const Node& node) { return TensorType{node.attributes.dtype, node.attributes.dims}; },
+    .infer =
+        [](Graph&, const Node& node) {
+          return TensorType{node.attributes.dtype, node.attributes.dims};
+        },
 };
 
 Value Graph::addInput(TensorType type) {
@@ -56,6 +59,7 @@ Value Graph::addInput(TensorType type) {
 
 Value Graph::add(const Primitive& primitive, std::vector<NodeId> operands, Attributes attributes) {
   for (Dim& dim : attributes.dims) dim = symbols_->resolve(dim);
+  for (TensorType& type : attributes.results) type.shape = symbols_->resolve(type.shape);
   Node node{&primitive, std::move(operands), std::move(attributes), {}};
   const size_t hash = hashOf(node);
   for (auto [at, end] = nodesByHash_.equal_range(hash); at != end; ++at) {
@@ -102,6 +106,7 @@ std::string print(const Graph& graph) {
     out += cat("%", id, ": ", typeText(node.type, names), " = ", node.primitive->name,
                node.operands.empty() ? "" : " ", nodeList(node.operands),
                attributeText(node, names), "\n");
+    for (const auto& region : node.attributes.regions) out += indented(print(*region));
   }
   return cat(out, "return ", nodeList(graph.outputs), "\n");
 }

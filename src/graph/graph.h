@@ -25,6 +25,9 @@ struct Attributes {
   std::vector<int64_t> integers;
   std::vector<Dim> dims;
   DType dtype = DType::Bool;
+  // For calls: the graphs that they run, which share this one's symbols, and what they give.
+  std::vector<std::shared_ptr<const Graph>> regions;
+  std::vector<TensorType> results;
 
   bool operator==(const Attributes&) const = default;
 };

@@ -39,7 +39,27 @@ enum class PrimitiveClass : uint8_t {
   Assemble,
   // Calls `routine` on the last axes of dense operands, whose other axes agree.
   Routine,
+  // The integers[0]-th of the `results` of its operand, which is a call.
+  Result,
+
+  // The rest are calls. Their own type means nothing, and no operand or result is complex.
+  // Runs its region dims[0] times. Operands: carries, sequences whose axis 0 has that length, and
+  // captures. The region takes the carries, one element of each sequence and the captures, and
+  // gives the next carries and one element of each further result. Results: the last carries, and
+  // those elements stacked. integers: {carry count, sequence count, whether it runs backwards}.
+  Scan,
+  // Runs its region for as long as the first carry, a Bool scalar, is true. Operands: carries and
+  // captures, which the region takes; it gives the next carries. Results: the last carries.
+  While,
+  // Runs its first region if the first operand, a Bool scalar, is true, else its second. Both take
+  // the other operands and give the results.
+  Branch,
+  // The host's callback number integers[0] reads the operands and fills the results. Only data
+  // orders it and keeps it alive, so effects pass a token from one to the next.
+  Host,
 };
+
+inline bool isCall(PrimitiveClass kind) { return kind >= PrimitiveClass::Scan; }
 
 // One operand copied into part of an assembled result.
 struct Write {

@@ -89,6 +89,8 @@ void removeUnused(Kernel& kernel) {
     use(store.offset);
   }
   for (size_t value = used.size(); value-- > 0;) {
+    // The next turn depends on a Recur, though no instruction names it.
+    if (kernel.body[value].opcode == Opcode::Recur) used[value] = 1;
     if (used[value] == 0) continue;
     for (const ValueId operand : kernel.body[value].operands) use(operand);
   }

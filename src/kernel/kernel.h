@@ -68,6 +68,9 @@ enum class Kind : uint8_t {
   // A loop without reduce axes whose stores may hit one element twice, so it is not split among
   // threads. Of two plain stores to one element, the later position wins.
   Scatter,
+  // A scalar loop with its state in registers: the one parallel axis has extent 1, and the one
+  // reduce axis counts turns, in order. It has one stage, whose reductions are Recur instructions.
+  Recurrence,
   // Sequential work on dense buffers, with no body. The one parallel axis counts independent
   // problems, the reduce axes give their sizes, and the last buffer is the result.
   Routine,

@@ -21,6 +21,13 @@ enum class Opcode : uint8_t {
   // The sum over all reduce axes of the product of two float Loads that have no operand and no
   // other user. The first does not vary along the column, nor the second along the row. May fuse.
   Contract,
+  // A Recurrence's state at the start of a turn. Its operand is the state before the first turn,
+  // and the immediate only tells carries apart.
+  Carry,
+  // Operands: a Carry, and its value for the next turn; all carries move on together. Gives the
+  // state after the last turn. If the immediate is 1, this Bool carry ends the loop: turns go on
+  // while it is true, and the reduce axis, which nothing then moves along, sets no limit.
+  Recur,
 
   Neg,
   Abs,

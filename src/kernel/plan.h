@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,28 @@ struct PlanBuffer {
   int lastStep = -1;
 };
 
+struct Plan;
+
+// All but the first are the calls of the same names in graph/primitive.h.
+enum class StepKind : uint8_t { Kernel, Scan, While, Branch, Host };
+
 struct Step {
-  int kernel = 0;
-  // The plan's buffer for each of the kernel's.
+  // -1 for a call.
+  int kernel = -1;
+  // The plan's buffer for each of the kernel's; or a call's operands and then its results.
   std::vector<int> buffers;
-  // Sizes over the plan's symbols, and the bits of constants.
+  // Sizes over the plan's symbols, and the bits of constants. For a Scan, its length. For a Host
+  // call, the rank and then the sizes of each buffer's tensor.
   std::vector<Dim> parameters;
+
+  StepKind kind = StepKind::Kernel;
+  int operandCount = 0;
+  // Loops only.
+  int carryCount = 0;
+  int sequenceCount = 0;
+  bool backwards = false;
+  int callback = 0;
+  std::vector<std::shared_ptr<const Plan>> regions;
 };
 
 struct Plan {

@@ -51,18 +51,18 @@ std::string instructionText(const Kernel& kernel, const Instruction& instruction
 
 std::string_view opcodeName(Opcode opcode) {
   static constexpr std::array names{
-      "constant",  "parameter",  "index",     "load",      "reduce", "contract",  "neg",
-      "abs",       "sqrt",       "floor",     "ceil",      "trunc",  "roundEven", "not",
-      "convert",   "bitcast",    "add",       "sub",       "mul",    "div",       "rem",
-      "min",       "max",        "pseudoMin", "pseudoMax", "and",    "or",        "xor",
-      "shiftLeft", "shiftRight", "equal",     "notEqual",  "less",   "lessEqual", "mulAdd",
-      "select",    "selectRare", "math"};
+      "constant",  "parameter", "index",     "load",       "reduce",    "contract",  "carry",
+      "recur",     "neg",       "abs",       "sqrt",       "floor",     "ceil",      "trunc",
+      "roundEven", "not",       "convert",   "bitcast",    "add",       "sub",       "mul",
+      "div",       "rem",       "min",       "max",        "pseudoMin", "pseudoMax", "and",
+      "or",        "xor",       "shiftLeft", "shiftRight", "equal",     "notEqual",  "less",
+      "lessEqual", "mulAdd",    "select",    "selectRare", "math"};
   static_assert(names.size() == static_cast<size_t>(Opcode::Math) + 1);
   return names[static_cast<size_t>(opcode)];
 }
 
 std::string print(const Kernel& kernel) {
-  static constexpr std::array kinds{"loop", "matmul", "scatter"};
+  static constexpr std::array kinds{"loop", "matmul", "scatter", "recurrence"};
   static constexpr std::array routines{
       "", "sort", "argsort", "runningSum", "runningProduct", "cholesky", "solve"};
   std::string out = kernel.kind == Kind::Routine ? routines[static_cast<size_t>(kernel.routine)]
@@ -99,8 +99,11 @@ std::string print(const Plan& plan) {
     out += cat("kernel ", number, ": ", print(plan.kernels[number]));
   }
   for (const Step& step : plan.steps) {
-    out += cat("run kernel ", step.kernel, " (", join(step.buffers, ", ", bufferText), ")",
+    static constexpr std::array kinds{"run kernel ", "scan", "while", "branch", "host"};
+    out += cat(kinds[static_cast<size_t>(step.kind)], step.kernel < 0 ? "" : cat(step.kernel), " (",
+               join(step.buffers, ", ", bufferText), ")",
                step.parameters.empty() ? "" : cat(" ", shapeText(step.parameters)), "\n");
+    for (const auto& region : step.regions) out += indented(print(*region));
   }
   return cat(out, "return ", join(plan.results, ", ", bufferText), "\n");
 }

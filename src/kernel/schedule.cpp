@@ -9,13 +9,15 @@ namespace {
 constexpr int recomputeBudget = 4;
 
 bool isReduction(const Instruction& instruction) {
-  return instruction.opcode == Opcode::Reduce || instruction.opcode == Opcode::Contract;
+  return instruction.opcode == Opcode::Reduce || instruction.opcode == Opcode::Contract ||
+         instruction.opcode == Opcode::Recur;
 }
 
 void placeValues(const Kernel& kernel, std::vector<Placement>& values) {
   for (const Instruction& instruction : kernel.body) {
     Placement placement;
     if (instruction.opcode == Opcode::Index) placement.axes = 1U << instruction.immediate;
+    if (instruction.opcode == Opcode::Carry) placement.axes = kernel.reduceAxes();
     if (instruction.opcode == Opcode::Load) {
       placement.axes = axesOf(kernel.accesses[instruction.immediate]);
     }

@@ -31,7 +31,7 @@ struct Stage {
   std::vector<ValueId> reloads;
   // The values that this pass computes at each position of the row. Cheap ones recur in passes.
   std::vector<ValueId> row;
-  // The Reduce and Contract instructions that this pass gathers.
+  // The Reduce, Contract and Recur instructions that this pass gathers.
   std::vector<ValueId> reductions;
   // The stores that this pass makes at each position.
   std::vector<int> stores;

@@ -1,0 +1,65 @@
+#include "compile/lower_call.h"
+
+#include "compile/compile.h"
+#include "graph/primitive.h"
+
+namespace treejit {
+
+CallLowering::CallLowering(const Graph& graph, std::span<const int> bufferOf)
+    : graph_(&graph), bufferOf_(bufferOf) {
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    if (graph[id].primitive->kind == PrimitiveClass::Result) {
+      resultsOf_.emplace(graph[id].operands[0], id);
+    }
+  }
+}
+
+Step CallLowering::lower(NodeId call, std::vector<PlanBuffer>& buffers) const {
+  const Graph& graph = *graph_;
+  const Node& node = graph[call];
+  const Attributes& attributes = node.attributes;
+  Step step;
+  step.operandCount = static_cast<int>(node.operands.size());
+  for (const NodeId operand : node.operands) step.buffers.push_back(bufferOf_[operand]);
+  step.buffers.resize(node.operands.size() + attributes.results.size(), -1);
+  const std::span<int> results = std::span(step.buffers).subspan(node.operands.size());
+  for (auto [at, end] = resultsOf_.equal_range(call); at != end; ++at) {
+    results[graph[at->second].attributes.integers[0]] = bufferOf_[at->second];
+  }
+  for (size_t index = 0; index < results.size(); ++index) {
+    if (results[index] >= 0) continue;
+    results[index] = static_cast<int>(buffers.size());
+    const TensorType& type = attributes.results[index];
+    buffers.push_back({type.dtype, elementCount(type.shape)});
+  }
+  for (const auto& region : attributes.regions) {
+    step.regions.push_back(std::make_shared<const Plan>(treejit::lower(optimize(*region))));
+  }
+
+  const auto addShape = [&](const TensorType& type) {
+    step.parameters.emplace_back(type.rank());
+    step.parameters.insert(step.parameters.end(), type.shape.begin(), type.shape.end());
+  };
+  switch (node.primitive->kind) {
+    case PrimitiveClass::Scan:
+      step.kind = StepKind::Scan;
+      step.parameters = attributes.dims;
+      step.carryCount = static_cast<int>(attributes.integers[0]);
+      step.sequenceCount = static_cast<int>(attributes.integers[1]);
+      step.backwards = attributes.integers[2] != 0;
+      break;
+    case PrimitiveClass::While:
+      step.kind = StepKind::While;
+      step.carryCount = static_cast<int>(results.size());
+      break;
+    case PrimitiveClass::Branch: step.kind = StepKind::Branch; break;
+    default:
+      step.kind = StepKind::Host;
+      step.callback = static_cast<int>(attributes.integers[0]);
+      for (const NodeId operand : node.operands) addShape(graph[operand].type);
+      for (const TensorType& type : attributes.results) addShape(type);
+  }
+  return step;
+}
+
+}  // namespace treejit

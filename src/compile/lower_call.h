@@ -1,0 +1,26 @@
+// Turns loops, branches and host calls into steps, with a plan for each region.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "graph/graph.h"
+#include "kernel/plan.h"
+
+namespace treejit {
+
+class CallLowering {
+ public:
+  CallLowering(const Graph& graph, std::span<const int> bufferOf);
+
+  // Adds a buffer for each result that nothing reads.
+  Step lower(NodeId call, std::vector<PlanBuffer>& buffers) const;
+
+ private:
+  const Graph* graph_;
+  std::span<const int> bufferOf_;
+  std::unordered_multimap<NodeId, NodeId> resultsOf_;
+};
+
+}  // namespace treejit

@@ -1,0 +1,53 @@
+// Runs a loop, a branch or a host call at particular sizes, without allocating.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/program.h"
+
+namespace treejit {
+
+class BoundCall {
+ public:
+  // `step` must outlive it.
+  BoundCall(const Step& step, std::span<const std::shared_ptr<const Program>> regions,
+            std::span<const int64_t> symbols);
+
+  [[nodiscard]] int64_t scratchBytes() const { return scratchBytes_; }
+  // All of a run's state is in `scratch`, which starts with the address of each of the step's
+  // buffers. So a host call may start another run of the same program.
+  void run(std::byte* scratch, const Host* host);
+
+ private:
+  struct Region {
+    const Plan* plan;
+    BoundProgram program;
+    std::vector<size_t> inputBytes;
+    std::vector<size_t> resultBytes;
+    // For each output of the plan, the first result that it holds. Other results are copied.
+    std::vector<int> firstResults;
+    std::vector<int> copiedResults;
+  };
+
+  // `tensors` has the region's inputs, and room for its outputs.
+  static void runRegion(Region& region, std::byte** tensors, std::byte* const* results,
+                        std::byte* workspace, const Host* host);
+  void runLoop(std::byte* scratch, const Host* host);
+  size_t reserve(int64_t bytes);
+
+  const Step* step_;
+  std::vector<int64_t> parameters_;
+  std::vector<Region> regions_;
+  // Offsets into the scratch.
+  size_t tensorsAt_ = 0;
+  size_t resultsAt_ = 0;
+  size_t workspaceAt_ = 0;
+  std::vector<size_t> spareCarriesAt_;
+  int64_t scratchBytes_ = 0;
+};
+
+}  // namespace treejit
