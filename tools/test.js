@@ -1,10 +1,14 @@
 // npm test                                         installs, builds and runs everything
 // npm test -- cpp [FILTER...] [-- CATCH2 ARGS]     the C++ test files whose path holds a filter
 // npm test -- [--dev] PATH...                      the JavaScript tests in these files and folders
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildTargets } from './build/cmake.js';
 import { buildPackage } from './build/package.js';
 import { projectFiles } from './lib/files.js';
+import { installPackages } from './lib/packages.js';
+import { root } from './lib/paths.js';
 import { Failure, main, step } from './lib/process.js';
 import { installSystemPackages } from './lib/system.js';
 import { runChecks } from './lint/checks.js';
@@ -26,6 +30,8 @@ async function testScripts(places) {
     groups.set(folder, [...(groups.get(folder) ?? []), path]);
   }
   for (const [folder, paths] of groups) {
+    if (existsSync(join(root, folder, 'package-lock.json')))
+      await installPackages(join(root, folder));
     await suite(`Testing ${folder}`, () => runNodeTests(paths, 'toolchain'));
     if (folder === 'tests/node') {
       await suite(`Testing ${folder} on Node 20`, () => runNodeTests(paths, 'node20'));

@@ -47,7 +47,7 @@ const nodeVariants = {
   },
 };
 
-/** `core` is the path of Emscripten's output, without an extension. */
+/** `core` is Emscripten's output, without an extension. Resolves to the files that went in. */
 export async function bundle(core, { dev }) {
   const { build } = await import('esbuild');
   const common = {
@@ -63,16 +63,18 @@ export async function bundle(core, { dev }) {
     minifyWhitespace: !dev,
     minifySyntax: !dev,
     logLevel: 'warning',
+    metafile: true,
   };
   const generated = generatedModules(core);
   const forNode = { outdir: 'dist/node', platform: 'node', plugins: [generated, nodeVariants] };
-  try {
-    await build({ ...common, outdir: 'dist', platform: 'browser', plugins: [generated] });
-    await build({ ...common, ...forNode });
-  } catch {
+  const results = await Promise.all([
+    build({ ...common, outdir: 'dist', platform: 'browser', plugins: [generated] }),
+    build({ ...common, ...forNode }),
+  ]).catch(() => {
     throw new Failure('Bundling failed.');
-  }
+  });
   copyFileSync(`${core}.wasm`, join(dist, 'core.wasm'));
+  return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }
 
 export async function emitTypes() {

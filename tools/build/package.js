@@ -6,6 +6,7 @@ import { root } from '../lib/paths.js';
 import { step } from '../lib/process.js';
 import { bundle, emitTypes } from './bundle.js';
 import { buildTargets } from './cmake.js';
+import { writeLicenses } from './licenses.js';
 
 /** A `dev` build links in seconds, keeps C++ function names and has no type declarations. */
 export async function buildPackage({ dev = false } = {}) {
@@ -14,7 +15,9 @@ export async function buildPackage({ dev = false } = {}) {
   const folder = await buildTargets('wasm', [target]);
   await step('Bundling web/ into dist/', async () => {
     rmSync(join(root, 'dist'), { recursive: true, force: true });
-    await bundle(join(folder, target), { dev });
-    if (!dev) await emitTypes();
+    const bundledFiles = await bundle(join(folder, target), { dev });
+    if (dev) return;
+    await emitTypes();
+    await writeLicenses(bundledFiles);
   });
 }
