@@ -88,6 +88,15 @@ AffineIndex flatIndex(const IndexMap& map, const Shape& shape, int rank) {
   return compose(AffineIndex{0, rowMajorStrides(shape)}, map, rank);
 }
 
+bool keepsLayout(const IndexMap& view, const Shape& shape, const Shape& source) {
+  const AffineIndex index = flatIndex(view, source, static_cast<int>(shape.size()));
+  const std::vector<Dim> strides = rowMajorStrides(shape);
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != 1 && index.steps[axis] != strides[axis]) return false;
+  }
+  return index.offset == 0 && elementCount(shape) == elementCount(source);
+}
+
 Shape withoutUnitAxes(const Shape& shape) {
   Shape kept = shape;
   std::erase(kept, Dim(1));

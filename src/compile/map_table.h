@@ -41,6 +41,8 @@ class MapTable {
 AffineIndex alongAxis(int axis);
 // The place in a dense buffer of `shape` that a map leads to, over `rank` loop axes.
 AffineIndex flatIndex(const IndexMap& map, const Shape& shape, int rank);
+// Whether a view of `shape` has its source's elements, in the same order.
+bool keepsLayout(const IndexMap& view, const Shape& shape, const Shape& source);
 Shape withoutUnitAxes(const Shape& shape);
 
 }  // namespace treejit
