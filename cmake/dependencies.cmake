@@ -18,3 +18,11 @@ else()
   find_package(hwy REQUIRED)
   find_package(nlohmann_json REQUIRED)
 endif()
+
+# Only inflate and CRC-32, from sources that tools/build/cmake.js fetches.
+set(TREEJIT_ZLIB "" CACHE PATH "zlib's sources")
+set(zlib_sources adler32.c crc32.c inffast.c inflate.c inftrees.c zutil.c)
+list(TRANSFORM zlib_sources PREPEND ${TREEJIT_ZLIB}/)
+add_library(treejit_zlib STATIC ${zlib_sources})
+target_include_directories(treejit_zlib SYSTEM PUBLIC ${TREEJIT_ZLIB})
+target_compile_options(treejit_zlib PRIVATE -O2 -w)

@@ -15,10 +15,6 @@ set_property(SOURCE ${hot_sources} PROPERTY COMPILE_OPTIONS ${TREEJIT_HOT_FLAGS}
 list(REMOVE_ITEM core_sources ${hot_sources})
 treejit_precompile(SOURCES ${core_sources} ${format_sources})
 
-if(format_sources)
-  add_library(treejit_formats STATIC ${format_sources})
-  target_link_libraries(treejit_formats
-    PUBLIC treejit_core nlohmann_json::nlohmann_json PRIVATE treejit_warnings)
-else()
-  add_library(treejit_formats ALIAS treejit_core)
-endif()
+add_library(treejit_formats STATIC ${format_sources})
+target_link_libraries(treejit_formats
+  PUBLIC treejit_core nlohmann_json::nlohmann_json PRIVATE treejit_zlib treejit_warnings)

@@ -7,6 +7,7 @@ if(cli_sources)
 endif()
 
 if(NOT TREEJIT_SANITIZE)
+  add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
   return()
 endif()
 

@@ -1,15 +1,22 @@
 # The core's WebAssembly module, linked twice from the same objects: `core` is what ships, and
 # `core_dev` skips the optimiser and keeps function names. web/core/ loads either.
 treejit_sources(binding_sources src/bindings)
+list(FILTER binding_sources EXCLUDE REGEX "/src/bindings/formats/")
 add_library(treejit_bindings OBJECT ${binding_sources})
 target_link_libraries(treejit_bindings PUBLIC treejit_core PRIVATE treejit_warnings)
 treejit_precompile(SOURCES ${binding_sources} HEADERS emscripten/bind.h)
 
+# File formats are a second module, `formats` or `formats_dev`, which web/formats/ loads.
+treejit_sources(format_bindings src/bindings/formats)
+add_library(treejit_format_bindings OBJECT ${format_bindings} src/bindings/boundary.cpp)
+target_link_libraries(treejit_format_bindings PUBLIC treejit_formats PRIVATE treejit_warnings)
+treejit_precompile(SOURCES ${format_bindings} HEADERS emscripten/bind.h)
+
 set(glue_prefix ${PROJECT_SOURCE_DIR}/cmake/glue-prefix.js)
 
-function(treejit_add_core target)
+function(treejit_add_module target bindings)
   add_executable(${target})
-  target_link_libraries(${target} PRIVATE treejit_bindings embind)
+  target_link_libraries(${target} PRIVATE ${bindings} embind)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${glue_prefix})
   target_link_options(${target} PRIVATE ${ARGN}
     --no-entry --pre-js=${glue_prefix} -Wno-version-check
@@ -24,5 +31,7 @@ function(treejit_add_core target)
     -sEXPORTED_RUNTIME_METHODS=wasmMemory,wasmTable,stackSave,stackRestore)
 endfunction()
 
-treejit_add_core(core -Os)
-treejit_add_core(core_dev -O1 --profiling-funcs)
+treejit_add_module(core treejit_bindings -Os)
+treejit_add_module(core_dev treejit_bindings -O1 --profiling-funcs)
+treejit_add_module(formats treejit_format_bindings -Os)
+treejit_add_module(formats_dev treejit_format_bindings -O1 --profiling-funcs)

@@ -48,6 +48,9 @@ using ByteSink = std::function<void(std::string_view piece)>;
 // The size of such pieces: a multiple of every element's, and small enough to stay in cache.
 constexpr size_t pieceSize = size_t{1} << 18U;
 
+// Throws a Limit error where a size_t is too narrow for the count.
+std::string zeroBytes(uint64_t count);
+
 // An unsigned integer of `width` bytes. Reading throws a Format error past the end.
 uint64_t littleEndian(std::string_view bytes, size_t offset, size_t width);
 void appendLittleEndian(std::string& out, uint64_t value, size_t width);

@@ -44,10 +44,12 @@ struct StoredTensor {
   bool isFortranOrder = false;
   bool isBigEndian = false;
 
-  // Readers have checked that neither overflows.
   [[nodiscard]] int64_t elementCount() const;
   [[nodiscard]] uint64_t byteCount() const;
 };
+
+// Throws for a shape that no file can hold.
+uint64_t checkedByteCount(DType dtype, const std::vector<int64_t>& shape);
 
 enum class LeafKind : uint8_t {
   Null,
@@ -84,6 +86,9 @@ struct Document {
 
   void addLeaf(StoredTensor tensor);
 };
+
+// How errors name an archive's entry: file.w, or file["layers/0/w"].
+std::string entryPath(std::string_view name);
 
 // Tells the format by content. The file's name, if known, only settles what content cannot: that a
 // single line is JSON Lines, or which format a broken file was meant to have.

@@ -34,4 +34,7 @@ struct FileLayout {
 FileLayout layOutFile(FileFormat format, const std::vector<NamedTensor>& tensors,
                       const Metadata& metadata);
 
+// Holds a header, a directory or metadata to `maxHeaderBytes`.
+void requireHeaderFits(uint64_t bytes);
+
 }  // namespace treejit

@@ -1,7 +1,7 @@
 // Bundles web/ twice: into dist/ for browsers and bundlers, and into dist/node/ for Node. Within
 // each, all entries share their common code, and so one core and one Tensor class.
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { root } from '../lib/paths.js';
 import { capture, Failure } from '../lib/process.js';
 import { embed } from './embed.js';
@@ -10,11 +10,12 @@ import { entries } from './entries.js';
 const dist = join(root, 'dist');
 
 // Supplies the modules that have no source file: the entries' wrappers and Emscripten's output.
-function generatedModules(core) {
+function generatedModules(modules) {
   const generate = (name) => {
-    if (name === './embedded.js') return embed(readFileSync(`${core}.wasm`));
-    if (name === './glue.js') {
-      return `export function createCore(Module) {${readFileSync(`${core}.js`)}\nreturn Module;}`;
+    const output = modules[dirname(name)];
+    if (name.endsWith('/embedded.js')) return embed(readFileSync(`${output}.wasm`));
+    if (name.endsWith('/glue.js')) {
+      return `export function createCore(Module) {${readFileSync(`${output}.js`)}\nreturn Module;}`;
     }
     const entry = name.slice('entry:'.length);
     const supplyCore = entry === 'manual' ? '' : `import './web/core/packaged.ts';`;
@@ -25,9 +26,10 @@ function generatedModules(core) {
     setup(build) {
       const generated = ({ path }) => ({ path, namespace: 'generated' });
       build.onResolve({ filter: /^entry:/ }, generated);
-      build.onResolve({ filter: /^\.\/(glue|embedded)\.js$/ }, (request) =>
-        request.resolveDir === join(root, 'web/core') ? generated(request) : undefined,
-      );
+      build.onResolve({ filter: /^\.\/(glue|embedded)\.js$/ }, ({ path, resolveDir }) => {
+        const folder = relative(join(root, 'web'), resolveDir);
+        return folder in modules ? generated({ path: join(folder, path) }) : undefined;
+      });
       build.onLoad({ filter: /./, namespace: 'generated' }, ({ path }) => ({
         contents: generate(path),
         resolveDir: root,
@@ -47,8 +49,11 @@ const nodeVariants = {
   },
 };
 
-/** `core` is Emscripten's output, without an extension. Resolves to the files that went in. */
-export async function bundle(core, { dev }) {
+/**
+ * `modules` maps folders of web/ to Emscripten's output for them, without an extension. Resolves to
+ * the files that went in.
+ */
+export async function bundle(modules, { dev }) {
   const { build } = await import('esbuild');
   const common = {
     absWorkingDir: root,
@@ -65,7 +70,7 @@ export async function bundle(core, { dev }) {
     logLevel: 'warning',
     metafile: true,
   };
-  const generated = generatedModules(core);
+  const generated = generatedModules(modules);
   const forNode = { outdir: 'dist/node', platform: 'node', plugins: [generated, nodeVariants] };
   const results = await Promise.all([
     build({ ...common, outdir: 'dist', platform: 'browser', plugins: [generated] }),
@@ -73,7 +78,7 @@ export async function bundle(core, { dev }) {
   ]).catch(() => {
     throw new Failure('Bundling failed.');
   });
-  copyFileSync(`${core}.wasm`, join(dist, 'core.wasm'));
+  copyFileSync(`${modules.core}.wasm`, join(dist, 'core.wasm'));
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }
 

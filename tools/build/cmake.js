@@ -1,10 +1,16 @@
 // Configures and builds one of the CMake trees under build/.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { debianSource } from '../lib/debian.js';
 import { buildFolder, root } from '../lib/paths.js';
 import { capture, jobCount, run, step } from '../lib/process.js';
 import { digest, unlessDone } from '../lib/stamp.js';
 import { activateToolchain } from '../lib/toolchain.js';
+
+export const zlib = {
+  path: 'pool/main/z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz',
+  sha256: '60dd315c07f616887caa029408308a018ace66e3d142726a97db164b3b8f69fb',
+};
 
 const clang = ['-DCMAKE_C_COMPILER=clang', '-DCMAKE_CXX_COMPILER=clang++'];
 const configureCommands = {
@@ -27,6 +33,7 @@ export async function configure(tree, definitions = {}) {
     ...configureCommands[tree],
     `-B${folder}`,
     '-GNinja',
+    `-DTREEJIT_ZLIB=${await debianSource(zlib)}`,
     '-DCMAKE_CXX_COMPILER_LAUNCHER=ccache',
     ...Object.entries(definitions).map(([name, value]) => `-D${name}=${value}`),
   ];

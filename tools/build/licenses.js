@@ -1,9 +1,11 @@
 // Writes dist/THIRD-PARTY-LICENSES.txt: the licences of the code that the package bundles.
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { debianSource } from '../lib/debian.js';
 import { root } from '../lib/paths.js';
 import { capture, Failure } from '../lib/process.js';
 import { environment } from '../lib/toolchain.js';
+import { zlib } from './cmake.js';
 
 function licenseIn(folder) {
   const names = readdirSync(folder).filter((name) => /^(licen[cs]e|copyright)/i.test(name));
@@ -33,6 +35,7 @@ export async function writeLicenses(bundledFiles) {
     ['libc++, libc++abi, libunwind and compiler-rt', join(emscripten, 'system/lib/libcxx')],
     ['Highway', condaLicenses(toolchain, 'libhwy')],
     ['JSON for Modern C++', condaLicenses(toolchain, 'nlohmann_json')],
+    ['zlib', await debianSource(zlib)],
   ]);
   for (const path of bundledFiles) {
     const [folder, name] = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path) ?? [];

@@ -11,11 +11,12 @@ import { writeLicenses } from './licenses.js';
 /** A `dev` build links in seconds, keeps C++ function names and has no type declarations. */
 export async function buildPackage({ dev = false } = {}) {
   await installPackages();
-  const target = dev ? 'core_dev' : 'core';
-  const folder = await buildTargets('wasm', [target]);
+  const targets = dev ? ['core_dev', 'formats_dev'] : ['core', 'formats'];
+  const folder = await buildTargets('wasm', targets);
   await step('Bundling web/ into dist/', async () => {
     rmSync(join(root, 'dist'), { recursive: true, force: true });
-    const bundledFiles = await bundle(join(folder, target), { dev });
+    const [core, formats] = targets.map((target) => join(folder, target));
+    const bundledFiles = await bundle({ core, formats }, { dev });
     if (dev) return;
     await emitTypes();
     await writeLicenses(bundledFiles);
