@@ -2,4 +2,5 @@
 export const entries = {
   index: 'web/index.ts',
   manual: 'web/manual.ts',
+  util: 'web/util/index.ts',
 };
