@@ -1,0 +1,50 @@
+// Running sums and products. Floats are totalled with more digits than they have.
+#include <cmath>
+#include <cstdint>
+
+#include "backend/cpu/routines/routines.h"
+
+namespace treejit::cpu {
+namespace {
+
+template <class Element, class Total = Element>
+void scan(const Problem& problem, bool multiplies) {
+  const auto* input = reinterpret_cast<const Element*>(problem.input);
+  auto* result = reinterpret_cast<Element*>(problem.result);
+  Total total = result[0] = input[0];
+  for (size_t index = 1; index < problem.size; ++index) {
+    total = multiplies ? total * input[index] : total + input[index];
+    result[index] = static_cast<Element>(total);
+  }
+}
+
+// The rounding errors add up beside the sum, off its critical path.
+void compensatedSum(const Problem& problem) {
+  const auto* input = reinterpret_cast<const double*>(problem.input);
+  auto* result = reinterpret_cast<double*>(problem.result);
+  double total = result[0] = input[0];
+  double lost = 0;
+  for (size_t index = 1; index < problem.size; ++index) {
+    const double sum = total + input[index];
+    const double added = sum - total;
+    lost += (total - (sum - added)) + (input[index] - added);
+    total = sum;
+    result[index] = std::abs(lost) > 0 ? total + lost : total;
+  }
+}
+
+}  // namespace
+
+void runningTotal(const Problem& problem, bool multiplies) {
+  if (problem.type == DType::Float32) {
+    scan<float, double>(problem, multiplies);
+  } else if (problem.type != DType::Float64) {
+    (byteSize(problem.type) == 4 ? scan<uint32_t> : scan<uint64_t>)(problem, multiplies);
+  } else if (multiplies) {
+    scan<double>(problem, true);
+  } else {
+    compensatedSum(problem);
+  }
+}
+
+}  // namespace treejit::cpu
