@@ -94,4 +94,7 @@ std::string entryPath(std::string_view name);
 // single line is JSON Lines, or which format a broken file was meant to have.
 Document readDocument(const ByteSource& source, std::string_view fileName = {});
 
+// Likewise, but refuses all but safetensors, npy and npz.
+Document readTensorDocument(const ByteSource& source);
+
 }  // namespace treejit

@@ -52,6 +52,17 @@ std::map<size_t, SpecialNumber> maskSpecialNumbers(std::string& text) {
   return masked;
 }
 
+// The parser words its message in terms of grammar. These are the usual causes.
+std::string_view remedyFor(std::string_view message, bool hasLines) {
+  const auto has = [&](std::string_view part) { return message.find(part) != std::string::npos; };
+  if (has("UTF-8")) return " Save the file as UTF-8.";
+  if (message.ends_with("/'") || message.ends_with("#'")) return " JSON has no comments.";
+  if (message.ends_with("`'")) return " Remove the Markdown fence.";
+  if (has("unexpected ']'") || has("unexpected '}'")) return " Is there a trailing comma?";
+  if (!has("unexpected end")) return "";
+  return hasLines ? " JSON Lines have one whole value on each line." : " Was the file cut short?";
+}
+
 // Receives the parser's events, whose names it dictates. No tree of values is ever built.
 class DocumentBuilder {
  public:
@@ -122,7 +133,7 @@ class DocumentBuilder {
     std::string shown;
     while (!cause.empty() && shown.size() < 300) appendCodePoint(shown, takeCodePoint(cause));
     fail(ErrorKind::Format, "invalid JSON: ", line_ > 0 ? cat("line ", line_, ", ") : "", shown,
-         shown.find("UTF-8") == std::string::npos ? "." : ". Save the file as UTF-8.");
+         ".", remedyFor(shown, line_ > 0));
   }
   // NOLINTEND(readability-identifier-naming)
 

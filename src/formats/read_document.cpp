@@ -1,6 +1,7 @@
 // Tells a file's format, and names the well-known formats that treejit does not read.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/error.h"
 #include "formats/document.h"
@@ -8,6 +9,7 @@
 #include "formats/npy.h"
 #include "formats/npz.h"
 #include "formats/safetensors.h"
+#include "nest/path.h"
 
 namespace treejit {
 namespace {
@@ -47,11 +49,9 @@ Document readNpyDocument(const ByteSource& source) {
   return document;
 }
 
-}  // namespace
-
-Document readDocument(const ByteSource& source, std::string_view fileName) {
-  const bool hasLines = hasExtension(fileName, ".jsonl") || hasExtension(fileName, ".ndjson");
-  if (source.size() == 0 && !hasLines) fail(ErrorKind::Format, "the file is empty.");
+// Nothing if the file's first bytes do not tell.
+std::optional<Document> readByContent(const ByteSource& source) {
+  if (source.size() == 0) fail(ErrorKind::Format, "the file is empty.");
   const std::string start = source.read(0, std::min<uint64_t>(source.size(), 32));
   // A header's length has four zero bytes on top, which no text and no other format has there.
   if (start.size() > 8 && start.substr(4, 5) == "\0\0\0\0{"sv) return readSafetensors(source);
@@ -62,6 +62,20 @@ Document readDocument(const ByteSource& source, std::string_view fileName) {
       fail(ErrorKind::Format, "the file is ", stranger.explanation, ".");
     }
   }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Document readTensorDocument(const ByteSource& source) {
+  if (std::optional<Document> document = readByContent(source)) return std::move(*document);
+  fail(ErrorKind::Format, "the file is not safetensors, npy or npz: it starts with ",
+       quotedText(source.read(0, std::min<uint64_t>(source.size(), 16))), ".");
+}
+
+Document readDocument(const ByteSource& source, std::string_view fileName) {
+  const bool hasLines = hasExtension(fileName, ".jsonl") || hasExtension(fileName, ".ndjson");
+  if (std::optional<Document> document = readByContent(source)) return std::move(*document);
   if (hasExtension(fileName, ".safetensors")) return readSafetensors(source);
   if (hasExtension(fileName, ".npy")) return readNpyDocument(source);
   if (hasExtension(fileName, ".npz")) return readNpz(source);

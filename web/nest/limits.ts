@@ -2,7 +2,7 @@
 // the whole tree for cycles and measures it, without calling the user's function on any more leaves.
 import { LimitError, StructureError } from '../errors.js';
 import { spellPath, type Step } from './encode.js';
-import { kindOf, NodeKind, open } from './node.js';
+import { kindOf, NodeKind, open, type Branch } from './node.js';
 
 // As in src/nest/structure.h. A subtree counts each time that it is used.
 export const maxDepth = 1000;
@@ -94,6 +94,14 @@ export class Budget {
   spend(arity: number, depth: number): void {
     this.#nodes += arity;
     if (this.#nodes > this.#nodeBound || depth >= this.#depthBound) this.#overdrawn(depth);
+  }
+
+  /** `spend` and `open`. An array is charged before it is copied, as it may be sparse and huge. */
+  open(container: unknown, kind: NodeKind, depth: number): Branch {
+    if (kind === NodeKind.Array) this.spend((container as unknown[]).length, depth);
+    const branch = open(container, kind);
+    if (kind !== NodeKind.Array) this.spend(branch.children.length, depth);
+    return branch;
   }
 
   #overdrawn(depth: number): void {

@@ -33,20 +33,17 @@ void sendTensor(const ByteSource& source, const StoredTensor& tensor, std::strin
 // Text crosses as bytes, because Embind's strings lose a leading U+FEFF.
 int readTensorFile(const val& bytes, const val& visitor) {
   const HostSource source(bytes);
-  const Document document = readDocument(source);
-  if (document.format == FileFormat::Json || document.format == FileFormat::JsonLines) {
-    fail(ErrorKind::Format, "the file is ", formatName(document.format),
-         ", not safetensors, npy or npz. Read it with JSON.parse.");
+  const Document document = readTensorDocument(source);
+  for (const auto& [key, value] : document.metadata) {
+    visitor.call<void>("metadata", heapView(key), heapView(value));
   }
+  if (visitor["tensor"].isUndefined()) return static_cast<int>(document.format);
   const auto nameOf = [&](size_t leaf) {
     return document.structure.key(document.structure.leafNode(static_cast<int32_t>(leaf))).text;
   };
   for (size_t leaf = 0; leaf < document.leaves.size(); ++leaf) {
     if (document.leaves[leaf].kind == LeafKind::Tensor) continue;
     failAt(ErrorKind::Format, entryPath(nameOf(leaf)), document.leaves[leaf].text);
-  }
-  for (const auto& [key, value] : document.metadata) {
-    visitor.call<void>("metadata", heapView(key), heapView(value));
   }
   for (size_t leaf = 0; leaf < document.leaves.size(); ++leaf) {
     try {

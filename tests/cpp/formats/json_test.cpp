@@ -53,7 +53,6 @@ TEST_CASE("JSON Lines are an array") {
   }
   CHECK(summary("7\n") == "JSON * 7");
   CHECK(summary("7\n", "LOG.JSONL") == "JSON Lines [*] 7");
-  CHECK(summary("", "log.ndjson") == "JSON Lines [] ");
 }
 
 TEST_CASE("broken JSON gets a message that names the cause") {
@@ -63,7 +62,10 @@ TEST_CASE("broken JSON gets a message that names the cause") {
   CHECK_THROWS_WITH(parse("\"caf\xe9\""), ContainsSubstring("Save the file as UTF-8"));
   CHECK_THROWS_WITH(parse("1\0\x32"s), ContainsSubstring("zero bytes"));
   CHECK_THROWS_WITH(parse(std::string(100'000, '[')), ContainsSubstring("1000 deep"));
-  CHECK_THROWS_WITH(parse(""), ContainsSubstring("empty"));
+  CHECK_THROWS_WITH(parse("", "log.jsonl"), ContainsSubstring("empty"));
+  CHECK_THROWS_WITH(parse("[1,]"), ContainsSubstring("trailing comma"));
+  CHECK_THROWS_WITH(parse("// note\n1"), ContainsSubstring("no comments"));
+  CHECK_THROWS_WITH(parse("[\n1]", "log.jsonl"), ContainsSubstring("on each line"));
   CHECK_THROWS_WITH(parse("\x80\x04\x95"), ContainsSubstring("pickle"));
   CHECK_THROWS_WITH(parse("version https://git-lfs"), ContainsSubstring("git lfs pull"));
 }
