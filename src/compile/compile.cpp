@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compile/draft.h"
+#include "compile/expand_complex.h"
 #include "compile/lower_call.h"
 #include "compile/simplify.h"
 
@@ -88,7 +89,9 @@ void addCallStep(Step call, Plan& plan, KernelsByHash& known) {
 
 }  // namespace
 
-Graph optimize(const Graph& graph) { return simplify(graph); }
+Graph optimize(const Graph& graph) {
+  return usesComplex(graph) ? simplify(expandComplex(graph)) : simplify(graph);
+}
 
 Plan lower(const Graph& graph) {
   const Fusion fusion = fuse(graph);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "graph/primitive.h"
+#include "ops/markers.h"
 
 namespace treejit {
 namespace {
@@ -16,6 +17,8 @@ bool spreadsScalar(const Graph& graph, NodeId id) {
 }
 
 NodeId rebuild(Graph& graph, const Node& node, std::vector<NodeId> operands) {
+  if (ops::isMarker(node)) return operands[0];
+  if (operands.empty()) return ops::rebuild(graph, node, {}).id;
   const auto isSpread = [&](NodeId operand) { return spreadsScalar(graph, operand); };
   if (node.primitive->kind != PrimitiveClass::Elementwise ||
       !std::ranges::all_of(operands, isSpread)) {

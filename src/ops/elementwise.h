@@ -76,6 +76,7 @@ Value exp(const Value& x);
 Value expm1(const Value& x);
 Value log(const Value& x);
 Value log1p(const Value& x);
+Value logaddexp(const Value& x, const Value& y);
 Value sin(const Value& x);
 Value cos(const Value& x);
 Value tan(const Value& x);

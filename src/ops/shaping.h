@@ -1,6 +1,7 @@
 // Ops that move elements without changing them.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "ops/values.h"
@@ -16,6 +17,7 @@ Axes axisRange(int64_t from, int64_t to);
 // The ascending axes below `rank` that are not among `axes`.
 Axes otherAxes(const Axes& axes, int64_t rank);
 Shape sizesAlong(const Value& x, const Axes& axes);
+std::optional<Dim> broadcastSizes(Symbols& symbols, const Dim& left, const Dim& right);
 Shape broadcastShapes(Symbols& symbols, const Shape& left, const Shape& right);
 
 // Axis k of `x` becomes axis `targets[k]` of `shape`, or is dropped if that is -1 and its size
