@@ -17,6 +17,11 @@ if(EMSCRIPTEN)
 else()
   find_package(hwy REQUIRED)
   find_package(nlohmann_json REQUIRED)
+  find_library(TREEJIT_WGPU_LIBRARY wgpu_native REQUIRED)
+  find_path(TREEJIT_WGPU_HEADERS wgpu.h REQUIRED)
+  add_library(wgpu::native UNKNOWN IMPORTED)
+  set_target_properties(wgpu::native PROPERTIES
+    IMPORTED_LOCATION ${TREEJIT_WGPU_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${TREEJIT_WGPU_HEADERS})
 endif()
 
 # Only inflate and CRC-32, from sources that tools/build/cmake.js fetches.

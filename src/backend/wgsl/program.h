@@ -4,12 +4,16 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "backend/wgsl/launch_list.h"
 #include "kernel/plan.h"
 
 namespace treejit::wgsl {
+
+// From what an adapter says of itself.
+Limits limitsOf(std::string_view adapterName, int64_t storageBuffers, int64_t bufferBytes);
 
 // Throws a DType or Device error, which names the way out, if WebGPU cannot run the plan.
 void requireSupport(const Plan& plan, const Limits& limits);

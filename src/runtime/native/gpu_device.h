@@ -13,6 +13,8 @@
 
 namespace treejit {
 
+class GpuSession;
+
 class GpuDevice {
  public:
   // Opens the best adapter, which may be a software one. Null if there is none.
@@ -39,14 +41,12 @@ class GpuDevice {
            std::byte* const* tensors, const Host* host = nullptr);
 
  private:
-  class Session;
-
   GpuDevice();
 
   std::string name_;
   bool isHardware_ = false;
   wgsl::Limits limits_;
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<GpuSession> session_;
 };
 
 }  // namespace treejit

@@ -1,0 +1,188 @@
+// A workgroup of 16 x 16 invocations makes a 64 x 64 tile of the product. Slices of both factors,
+// 16 deep, pass through workgroup memory, and each invocation keeps 4 x 4 sums in registers. Its
+// rows and columns are 16 apart, so that neighbouring invocations store neighbouring elements.
+#include <algorithm>
+
+#include "backend/wgsl/body_writer.h"
+#include "backend/wgsl/launchers.h"
+#include "kernel/builder.h"
+
+namespace treejit::wgsl {
+namespace {
+
+using kernel::Instruction;
+using kernel::Kernel;
+using kernel::Opcode;
+using kernel::ValueId;
+
+constexpr int64_t tileSide = 64;
+constexpr int64_t sliceDepth = 16;
+// Products this thin or small would leave most of a tile idle.
+constexpr int64_t maxThinSide = 4;
+constexpr int64_t maxSmallArea = 1024;
+// Longer sums are gathered in parts, to keep their accuracy.
+constexpr int64_t maxPlainDepth = 1024;
+
+// Each line of a slice has a spare entry, which spreads a column over the memory's banks.
+constexpr std::string_view slices = R"(var<workgroup> leftSlice: array<vec4<f32>, 272>;
+var<workgroup> rightSlice: array<vec4<f32>, 272>;)";
+
+constexpr std::string_view findTile = R"(let columnTiles = (u.columns + 63u) / 64u;
+let rowTiles = (u.rows + 63u) / 64u;
+let firstColumn = group % columnTiles * 64u;
+let firstRow = group / columnTiles % rowTiles * 64u;
+let batch = group / columnTiles / rowTiles;
+let x = thread & 15u;
+let y = thread >> 4u;
+var sums = mat4x4<f32>();
+var earlier = mat4x4<f32>();
+)";
+
+constexpr std::string_view multiplySlices = R"(workgroupBarrier();
+for (var k = 0u; k < 16u; k++) {
+  let a = leftSlice[k * 17u + y];
+  let b = rightSlice[k * 17u + x];
+  sums[0] = fma(vec4(a.x), b, sums[0]);
+  sums[1] = fma(vec4(a.y), b, sums[1]);
+  sums[2] = fma(vec4(a.z), b, sums[2]);
+  sums[3] = fma(vec4(a.w), b, sums[3]);
+}
+workgroupBarrier();
+)";
+
+constexpr std::string_view setAside = R"(if ((start & 511u) == 496u) {
+  earlier += sums;
+  sums = mat4x4<f32>();
+}
+)";
+
+// The copy keeps the running sums free of dynamic indices, and so in registers.
+constexpr std::string_view finishTile = R"(var totals = earlier + sums;
+for (var cell = 0u; cell < 16u; cell++) {
+  let row = firstRow + y + (cell >> 2u) * 16u;
+  let column = firstColumn + x + (cell & 3u) * 16u;
+  if (row < u.rows && column < u.columns) {
+    finish(batch, row, column, totals[cell >> 2u][cell & 3u]);
+  }
+}
+)";
+
+bool isAtMost(const Dim& size, int64_t limit) {
+  return size.isConstant() && size.constant() <= limit;
+}
+
+class MatmulWriter {
+ public:
+  explicit MatmulWriter(const Kernel& kernel)
+      : kernel_(&kernel),
+        shader_(slotsOf(kernel), {"rows", "columns", "depth"}, kernel.parameterCount),
+        body_(kernel, shader_),
+        contract_(body_.schedule().stages[0].reductions[0]),
+        column_(kernel.parallelCount - 1),
+        firstRow_(column_) {
+    // All axes that leave the second factor alone count as rows, as those of a convolution do.
+    while (firstRow_ > 0 && factor(1).strides[firstRow_ - 1] == 0) --firstRow_;
+  }
+
+  [[nodiscard]] int firstRow() const { return firstRow_; }
+
+  [[nodiscard]] bool fillsTiles() const {
+    const Dim rows = elementCount(std::span(kernel_->extents).first(column_).subspan(firstRow_));
+    const Dim& columns = kernel_->extents[column_];
+    return !isAtMost(rows, maxThinSide) && !isAtMost(columns, maxThinSide) &&
+           !isAtMost(rows * columns, maxSmallArea);
+  }
+
+  // The same kernel as a Loop that sums products.
+  [[nodiscard]] Kernel asReduction() const {
+    Kernel loop = rewriteBody(*kernel_, [](kernel::Builder& builder, Instruction instruction) {
+      if (instruction.opcode != Opcode::Contract) return builder.add(instruction);
+      const ValueId product =
+          builder.apply(Opcode::Mul, instruction.operands[0], instruction.operands[1]);
+      return builder.add({Opcode::Reduce,
+                          instruction.type,
+                          {product, kernel::noValue, kernel::noValue},
+                          static_cast<uint64_t>(Opcode::Add)});
+    });
+    loop.kind = kernel::Kind::Loop;
+    loop.vectorAxis = factor(1).strides[column_] == 1 ? column_ : loop.axisCount() - 1;
+    return loop;
+  }
+
+  Pass write(Library& library) {
+    shader_.declare(slices);
+    declareFactor(0, "left", "rows", firstRow_, column_);
+    declareFactor(1, "right", "columns", column_, column_ + 1);
+    body_.assume(contract_);
+    const std::string epilogue =
+        cat(body_.positions(0, firstRow_, "batch"), body_.positions(firstRow_, column_, "row"),
+            body_.positions(column_, column_ + 1, "column"), body_.finalStores());
+    shader_.declare(cat("fn finish(batch: u32, row: u32, column: u32, ", nameOf(contract_),
+                        ": f32) {\n", indented(epilogue), "}"));
+
+    const Dim depth = elementCount(std::span(kernel_->extents).subspan(kernel_->parallelCount));
+    const std::string slice =
+        cat(fillSlice(0, "left", "firstRow"), fillSlice(1, "right", "firstColumn"), multiplySlices,
+            isAtMost(depth, maxPlainDepth) ? "" : setAside);
+    return shader_.finish(library,
+                          cat(findTile, "for (var start = 0u; start < u.depth; start += 16u) {\n",
+                              indented(slice), "}\n", finishTile));
+  }
+
+ private:
+  [[nodiscard]] ValueId factorLoad(int side) const {
+    return kernel_->body[contract_].operands[side];
+  }
+  [[nodiscard]] const kernel::Access& factor(int side) const {
+    return kernel_->accesses[kernel_->body[factorLoad(side)].immediate];
+  }
+
+  // A factor is 0 beyond its edges. Its own axes are first <= axis < end.
+  void declareFactor(int side, std::string_view name, std::string_view count, int first, int end) {
+    const std::string statements =
+        cat("if (line >= u.", count, " || k >= u.depth) { return 0f; }\n",
+            body_.positions(0, firstRow_, "batch"), body_.positions(first, end, "line"),
+            body_.positions(kernel_->parallelCount, kernel_->axisCount(), "k"), "return ",
+            body_.load(factorLoad(side)), ";\n");
+    shader_.declare(
+        cat("fn ", name, "(batch: u32, line: u32, k: u32) -> f32 {\n", indented(statements), "}"));
+  }
+
+  // Neighbouring invocations read along whichever way the factor is contiguous.
+  [[nodiscard]] std::string fillSlice(int side, std::string_view name,
+                                      std::string_view first) const {
+    const bool runsDeep = factor(side).strides.back() == 1;
+    const std::string_view k = runsDeep ? "x" : "y";
+    const std::string_view line = runsDeep ? "y" : "x";
+    const std::string elements = join(std::array{0, 16, 32, 48}, ",\n", [&](int step) {
+      return cat("  ", name, "(batch, ", first, " + ", line, " + ", step, "u, start + ", k, ")");
+    });
+    return cat(name, "Slice[", k, " * 17u + ", line, "] = vec4(\n", elements, ");\n");
+  }
+
+  const Kernel* kernel_;
+  ShaderWriter shader_;
+  BodyWriter body_;
+  ValueId contract_;
+  int column_;
+  int firstRow_;
+};
+
+}  // namespace
+
+Launcher compileMatmul(const Kernel& kernel, Library& library) {
+  MatmulWriter writer(kernel);
+  if (!writer.fillsTiles()) return compileReduction(writer.asReduction(), library);
+  return [pass = writer.write(library), firstRow = writer.firstRow(),
+          column = kernel.parallelCount - 1](Recorder& recorder, const Call& call) {
+    const int64_t rows = call.positions(firstRow, column);
+    const int64_t columns = call.extents[column];
+    const int64_t depth = call.positions(column + 1, static_cast<int>(call.extents.size()));
+    const int64_t tiles = ceilDivide(rows, tileSide) * ceilDivide(columns, tileSide);
+    recorder.requireTurns((ceilDivide(depth, sliceDepth) + 1) * (sliceDepth + 2));
+    recorder.dispatch(pass, call.buffers, call.positions(0, firstRow) * tiles,
+                      std::array{rows, columns, depth}, call.parameters);
+  };
+}
+
+}  // namespace treejit::wgsl
