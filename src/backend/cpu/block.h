@@ -40,6 +40,10 @@ Operation findRoundingError(DType type);
 using Fold = void (*)(std::byte* result, const Block& values, int count, uint64_t identity);
 Fold findFold(kernel::Opcode combiner, DType type);
 
+// Sets a group of lanes of 1, 4 or 8 bytes to the low bits.
+using Fill = void (*)(std::byte* group, int width, uint64_t bits);
+Fill findFill();
+
 // Kernels' addresses are integers.
 template <class Element>
 Element* pointerTo(int64_t address) {

@@ -117,6 +117,14 @@ class StepWriter {
     return last().target;
   }
 
+  int transfer(Action action, size_t access, std::array<int, 3> sources) {
+    const DType element = program_->kernel.buffers[program_->kernel.accesses[access].buffer];
+    append(action, kernel::valueTypeOf(element), sources, access);
+    last().element = element;
+    last().elementBytes = static_cast<uint8_t>(byteSize(element));
+    return last().target;
+  }
+
   void markNeededOutsideRow() {
     const auto mark = [&](ValueId value) {
       if (value != noValue) values_[value].isNeededOutsideRow = true;
@@ -190,8 +198,8 @@ class StepWriter {
 
   void store(int number) {
     const kernel::Store& store = program_->kernel.stores[number];
-    append(Action::Store, body_[store.value].type,
-           {registerOf(store.offset), registerOf(store.value)}, number);
+    transfer(Action::Store, store.access, {registerOf(store.offset), registerOf(store.value)});
+    last().accumulates = store.accumulates;
   }
 
   void beginReduction(ValueId value) {
@@ -210,6 +218,7 @@ class StepWriter {
     int term = append(Action::Fold, type, {registerOf(body_[value].operands[0])},
                       kernel::identityOf(combiner, type));
     last().fold = findFold(combiner, type);
+    last().accumulatingSteps = total.correction == noRegister ? 1 : 3;
     last().worksInPlace = true;
     if (total.correction != noRegister) {
       term = operate(findOperation(Opcode::Sub, type), type, {term, total.correction});
@@ -242,8 +251,8 @@ class StepWriter {
       case Opcode::Parameter: return append(Action::Parameter, type, {}, immediate);
       case Opcode::Index: return append(Action::Index, type, {}, immediate);
       case Opcode::Load:
-        return append(values_[value].isNeededOutsideRow ? Action::Load : Action::RowLoad, type,
-                      sources, immediate);
+        return transfer(values_[value].isNeededOutsideRow ? Action::Load : Action::RowLoad,
+                        static_cast<size_t>(immediate), sources);
       case Opcode::Carry: return registerOf(value);
       case Opcode::Bitcast: return sources[0];
       case Opcode::Convert:

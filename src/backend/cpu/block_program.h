@@ -22,7 +22,7 @@ enum class Action : uint8_t {
   Fold,  // Combines the lanes if they lie along a reduce axis. The immediate is the identity.
 
   // These have no target.
-  Store,       // The immediate numbers the store. The sources are the offset and the value.
+  Store,       // The immediate numbers the access. The sources are the offset and the value.
   Keep,        // Saves the source for a Reload.
   StopUnless,  // Ends the pass unless the source is true.
   // Unless a lane of the source is true, goes past the select that lies `immediate` steps ahead,
@@ -39,6 +39,12 @@ struct BlockStep {
   uint8_t width = 0;
   // The target may take a register that this step reads for the last time.
   bool worksInPlace = false;
+  // For loads and stores.
+  DType element = DType::Bool;
+  uint8_t elementBytes = 0;
+  bool accumulates = false;
+  // For a Fold: how many steps follow to add its result to the total, which the last one targets.
+  uint8_t accumulatingSteps = 0;
   int target = noRegister;
   std::array<int, 3> sources{};
   Operation operation = nullptr;

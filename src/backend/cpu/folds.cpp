@@ -1,4 +1,4 @@
-// Reduces the lanes of one block to a single value.
+// Between the lanes of a block and a single value.
 #include <array>
 #include <bit>
 #include <type_traits>
@@ -15,6 +15,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace treejit::cpu::HWY_NAMESPACE {
 namespace {
+
+template <class T>
+HWY_INLINE void spread(std::byte* group, T value) {
+  const Tag<T> tag;
+  for (size_t lane = 0; lane < groupLanes; lane += hn::MaxLanes(tag)) {
+    setLanes(tag, group, lane, hn::Set(tag, value));
+  }
+}
 
 template <Opcode combiner, class D>
 HWY_INLINE hn::TFromD<D> foldVector(D /*tag*/, hn::Vec<D> lanes) {
@@ -51,8 +59,7 @@ void fold(std::byte* result, const Block& values, int count, uint64_t identity) 
     const auto exists = hn::FirstN(tag, count - lane);
     total = Combine::of(total, hn::IfThenElse(exists, lanesAt(tag, group, lane), neutral), neutral);
   }
-  const auto everywhere = hn::Set(tag, foldVector<combiner>(tag, total));
-  for (int lane = 0; lane < groupLanes; lane += width) setLanes(tag, result, lane, everywhere);
+  spread(result, foldVector<combiner>(tag, total));
 }
 
 template <class T>
@@ -73,6 +80,19 @@ Fold numberFold(Opcode combiner) {
 
 }  // namespace
 
+// Stores as wide as the loads that follow them can be forwarded to those loads.
+void fillGroup(std::byte* group, int width, uint64_t bits) {
+  if (width == 1) {
+    spread(group, static_cast<uint8_t>(bits));
+  } else if (width == 4) {
+    spread(group, static_cast<uint32_t>(bits));
+  } else {
+    spread(group, bits);
+  }
+}
+
+Fill fillFor() { return fillGroup; }
+
 Fold foldFor(Opcode combiner, DType type) {
   switch (type) {
     case DType::Float32: return numberFold<float>(combiner);
@@ -92,7 +112,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace treejit::cpu {
 
+HWY_EXPORT(fillFor);
 HWY_EXPORT(foldFor);
+
+Fill findFill() { return HWY_DYNAMIC_DISPATCH(fillFor)(); }
 
 Fold findFold(kernel::Opcode combiner, DType type) {
   return HWY_DYNAMIC_DISPATCH(foldFor)(combiner, type);

@@ -43,7 +43,7 @@ class Machine {
         if (list % 2 == 1) {
           countLanes(parallelCount);
           runSteps(ends[list - 1], ends[list]);
-        } else if (!isRowEmpty_) {
+        } else if (rowLength_ > 0) {
           keptLanes_ = 0;
           do {
             countLanes(kernel_->axisCount());
@@ -67,7 +67,7 @@ class Machine {
       const int64_t left = sizeOf(*kernel_->splitTotal, parameters_) - (position_[0] * extent);
       box_.end[first] = static_cast<int32_t>(std::clamp<int64_t>(left, 0, extent));
     }
-    isRowEmpty_ = box_.count(first, kernel_->axisCount()) == 0;
+    rowLength_ = box_.count(first, kernel_->axisCount());
   }
 
   // Outside the loop along the lane axis, a block is one position.
@@ -78,19 +78,22 @@ class Machine {
     groups_ = (count_ + groupLanes - 1) / groupLanes;
   }
 
-  // These two point a register at its own memory, for the caller to fill.
+  // A register's own memory.
+  [[nodiscard]] std::byte* memoryOf(int target, bool varies) const {
+    return scratch_ + (varies ? layout_.blocks + (target * layout_.blockBytes)
+                              : layout_.groups + (target * layout_.groupBytes));
+  }
+  // These two point a register at its own memory, and give that.
   std::byte* makeUniform(int target) {
-    std::byte* group = scratch_ + layout_.groups + (target * layout_.groupBytes);
-    registers_[target] = {group, 0};
-    return group;
+    registers_[target] = {memoryOf(target, false), 0};
+    return memoryOf(target, false);
   }
   std::byte* makeVarying(int target, int width) {
-    std::byte* block = scratch_ + layout_.blocks + (target * layout_.blockBytes);
-    registers_[target] = {block, ptrdiff_t{groupLanes} * width};
-    return block;
+    registers_[target] = {memoryOf(target, true), ptrdiff_t{groupLanes} * width};
+    return memoryOf(target, true);
   }
 
-  void fill(int target, int width, uint64_t bits) { fillGroup(makeUniform(target), width, bits); }
+  void fill(int target, int width, uint64_t bits) { fillGroup_(makeUniform(target), width, bits); }
 
   void copy(int target, int source, int width) {
     if (target == source) return;
@@ -105,12 +108,9 @@ class Machine {
     const BlockStep* last = program_->steps.data() + end;
     for (const BlockStep* step = program_->steps.data() + begin; step != last; ++step) {
       if (step->action == Action::Compute) [[likely]] {
-        const Block a = registers_[step->sources[0]];
-        const Block b = registers_[step->sources[1]];
-        const Block c = registers_[step->sources[2]];
-        const bool varies = (a.step | b.step | c.step) != 0;
-        step->operation(varies ? makeVarying(step->target, step->width) : makeUniform(step->target),
-                        a, b, c, varies ? groups_ : 1);
+        compute(*step);
+      } else if (step->action == Action::Fold) {
+        step += fold(step);
       } else if (step->action < Action::StopUnless) {
         perform(*step);
       } else if (isNowhere(registers_[step->sources[0]])) {
@@ -122,33 +122,51 @@ class Machine {
     return true;
   }
 
+  void compute(const BlockStep& step) {
+    const Block& a = registers_[step.sources[0]];
+    const Block& b = registers_[step.sources[1]];
+    const Block& c = registers_[step.sources[2]];
+    const bool varies = (a.step | b.step | c.step) != 0;
+    std::byte* result = memoryOf(step.target, varies);
+    step.operation(result, a, b, c, varies ? groups_ : 1);
+    registers_[step.target] = {result, varies ? groupLanes * step.width : 0};
+  }
+
   [[nodiscard]] bool isNowhere(const Block& mask) const {
     const auto* lanes = reinterpret_cast<const uint8_t*>(mask.data);
     return std::accumulate(lanes, lanes + (mask.step == 0 ? 1 : count_), uint8_t{0},
                            [](uint8_t any, uint8_t lane) -> uint8_t { return any | lane; }) == 0;
   }
 
+  // Gives the number of steps to skip: the fold of a row's only block needs no accumulating.
+  int fold(const BlockStep* step) {
+    if (layout_.laneAxis < kernel_->parallelCount) {
+      copy(step->target, step->sources[0], step->width);
+      return 0;
+    }
+    const int skipped = count_ == rowLength_ ? step->accumulatingSteps : 0;
+    const int target = step[skipped].target;
+    step->fold(memoryOf(target, false), registers_[step->sources[0]], count_, step->immediate);
+    makeUniform(target);
+    return skipped;
+  }
+
   void perform(const BlockStep& step) {
-    const Block source = registers_[step.sources[0]];
+    const Block& source = registers_[step.sources[0]];
     switch (step.action) {
       case Action::Fill: fill(step.target, step.width, step.immediate); break;
       case Action::Parameter: fill(step.target, step.width, parameters_[step.immediate]); break;
       case Action::Index: index(step); break;
       case Action::Copy: copy(step.target, step.sources[0], step.width); break;
-      case Action::Store: store(step); break;
+      case Action::Store:
+        storeLanes(registers_[step.sources[1]], step.element, locate(step), step.accumulates);
+        break;
       case Action::Keep:
         storeLanes(source, step.width == 1 ? DType::Bool : wordOf(step.width),
                    {addressOf(keptLanes(step)), 1, nullptr, count_}, false);
         break;
       case Action::Reload:
         registers_[step.target] = {keptLanes(step), ptrdiff_t{groupLanes} * step.width};
-        break;
-      case Action::Fold:
-        if (layout_.laneAxis < kernel_->parallelCount) {
-          copy(step.target, step.sources[0], step.width);
-        } else {
-          step.fold(makeUniform(step.target), source, count_, step.immediate);
-        }
         break;
       default: load(step);
     }
@@ -172,67 +190,54 @@ class Machine {
     std::iota(lanes, lanes + (ptrdiff_t{groups_} * groupLanes), first);
   }
 
-  [[nodiscard]] Lanes locate(size_t access, int elementBytes, const Block& offsets) const {
+  [[nodiscard]] Lanes locate(const BlockStep& step) const {
+    const Block& offsets = registers_[step.sources[0]];
     const int axisCount = kernel_->axisCount();
-    const int64_t* numbers =
-        reinterpret_cast<const int64_t*>(scratch_ + layout_.strides) + (access * (axisCount + 1));
+    const int64_t* numbers = reinterpret_cast<const int64_t*>(scratch_ + layout_.strides) +
+                             (step.immediate * (axisCount + 1));
     const auto* offsetLanes = reinterpret_cast<const int32_t*>(offsets.data);
     int64_t index = offsets.step == 0 ? *offsetLanes : 0;
     for (int axis = 0; axis < axisCount; ++axis) index += numbers[axis + 1] * position_[axis];
-    return {numbers[0] + (index * elementBytes),
+    return {numbers[0] + (index * step.elementBytes),
             static_cast<ptrdiff_t>(numbers[layout_.laneAxis + 1]),
             offsets.step == 0 ? nullptr : offsetLanes, count_};
   }
 
-  [[nodiscard]] DType elementOf(size_t access) const {
-    return kernel_->buffers[kernel_->accesses[access].buffer];
-  }
-
   void load(const BlockStep& step) {
-    if (isRowEmpty_ && step.action == Action::RowLoad) {
+    if (rowLength_ == 0 && step.action == Action::RowLoad) {
       fill(step.target, step.width, 0);
       return;
     }
-    const auto access = static_cast<size_t>(step.immediate);
-    const DType element = elementOf(access);
-    const int elementBytes = byteSize(element);
-    Lanes lanes = locate(access, elementBytes, registers_[step.sources[0]]);
+    Lanes lanes = locate(step);
     if (lanes.offsets == nullptr && lanes.stride == 0) {
       lanes.count = 1;
       std::byte* group = makeUniform(step.target);
-      loadLanes(group, element, lanes);
+      loadLanes(group, step.element, lanes);
       uint64_t bits = 0;
       std::memcpy(&bits, group, sizeof bits);
-      fillGroup(group, step.width, bits);
-    } else if (lanes.offsets == nullptr && lanes.stride == 1 && elementBytes == step.width &&
+      fillGroup_(group, step.width, bits);
+    } else if (lanes.offsets == nullptr && lanes.stride == 1 && step.elementBytes == step.width &&
                count_ % groupLanes == 0) {
       registers_[step.target] = {pointerTo<std::byte>(lanes.address),
                                  ptrdiff_t{groupLanes} * step.width};
     } else {
       std::byte* block = makeVarying(step.target, step.width);
       // Stale bits in the idle lanes could be subnormal, and slow.
-      fillGroup(block + (size_t{groupLanes} * (groups_ - 1) * step.width), step.width, 0);
-      loadLanes(block, element, lanes);
+      fillGroup_(block + (size_t{groupLanes} * (groups_ - 1) * step.width), step.width, 0);
+      loadLanes(block, step.element, lanes);
     }
-  }
-
-  void store(const BlockStep& step) const {
-    const kernel::Store& store = kernel_->stores[static_cast<size_t>(step.immediate)];
-    const DType element = elementOf(store.access);
-    storeLanes(registers_[step.sources[1]], element,
-               locate(store.access, byteSize(element), registers_[step.sources[0]]),
-               store.accumulates);
   }
 
   const BlockProgram* program_;
   const kernel::Kernel* kernel_;
   const kernel::Word* parameters_;
+  Fill fillGroup_ = findFill();
   Layout layout_;
   std::byte* scratch_;
   Block* registers_;
   Box box_;
   Position position_;
-  bool isRowEmpty_ = false;
+  int64_t rowLength_ = 0;
   // Of the block at hand.
   int count_ = 1;
   int groups_ = 1;

@@ -1,6 +1,5 @@
 #include "backend/cpu/transfer.h"
 
-#include <algorithm>
 #include <cstring>
 #include <type_traits>
 
@@ -103,16 +102,6 @@ void storeLanes(const Block& block, DType element, const Lanes& lanes, bool accu
     case DType::UInt64: storeAs<uint64_t>(block, lanes, accumulates); break;
     case DType::Float64: storeAs<uint64_t, uint64_t, double>(block, lanes, accumulates); break;
     default: storeAs<uint16_t, uint32_t>(block, lanes, accumulates);
-  }
-}
-
-void fillGroup(std::byte* group, int width, uint64_t bits) {
-  if (width == 1) {
-    std::memset(group, static_cast<uint8_t>(bits), groupLanes);
-  } else if (width == 4) {
-    std::fill_n(reinterpret_cast<uint32_t*>(group), groupLanes, static_cast<uint32_t>(bits));
-  } else {
-    std::fill_n(reinterpret_cast<uint64_t*>(group), groupLanes, bits);
   }
 }
 

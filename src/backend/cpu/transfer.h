@@ -22,7 +22,4 @@ void loadLanes(std::byte* block, DType element, const Lanes& lanes);
 // Lane by lane, in order.
 void storeLanes(const Block& block, DType element, const Lanes& lanes, bool accumulates);
 
-// Sets a group of lanes of 1, 4 or 8 bytes.
-void fillGroup(std::byte* group, int width, uint64_t bits);
-
 }  // namespace treejit::cpu

@@ -1,16 +1,20 @@
 #include "backend/cpu/whole_math.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
 #include <numbers>
+#include <optional>
 #include <span>
+#include <utility>
 
 // The formulas know no instruction set, so they must dissolve into a caller that does.
 #pragma clang attribute push([[gnu::always_inline]], apply_to = function)
 #include "backend/cpu/native/rare_paths.h"
-#include "math/exponential.h"
-#include "math/logarithm.h"
+#include "math/error_function.h"
+#include "math/power.h"
+#include "math/trigonometric.h"
 #pragma clang attribute pop
 
 #include "backend/cpu/targets.h"
@@ -64,6 +68,8 @@ struct Vectors {
   static Float sub(const Float& a, const Float& b) { return apply<Opcode::Sub>(a, b); }
   static Float mul(const Float& a, const Float& b) { return apply<Opcode::Mul>(a, b); }
   static Float div(const Float& a, const Float& b) { return apply<Opcode::Div>(a, b); }
+  static Float neg(const Float& a) { return apply<Opcode::Neg>(a, a); }
+  static Float trunc(const Float& a) { return apply<Opcode::Trunc>(a, a); }
   static Float abs(const Float& a) { return apply<Opcode::Abs>(a, a); }
   static Float roundEven(const Float& a) { return apply<Opcode::RoundEven>(a, a); }
   static Float pseudoMin(const Float& a, const Float& b) { return apply<Opcode::PseudoMin>(a, b); }
@@ -72,6 +78,11 @@ struct Vectors {
   }
 
   static Bool equal(const Float& a, const Float& b) { return outMask(hn::Eq(in(a), in(b))); }
+  static Bool notEqual(const Float& a, const Float& b) { return invert(equal(a, b)); }
+  static Bool lessEqual(const Float& a, const Float& b) { return outMask(hn::Le(in(a), in(b))); }
+  static Bool both(const Bool& a, const Bool& b) { return apply<Opcode::And>(a, b); }
+  static Bool either(const Bool& a, const Bool& b) { return apply<Opcode::Or>(a, b); }
+  static Bool invert(const Bool& a) { return apply<Opcode::Not>(a, a); }
   static Bool less(const Float& a, const Float& b) { return outMask(hn::Lt(in(a), in(b))); }
 
   static Word wordAdd(const Word& a, const Word& b) { return apply<Opcode::Add>(a, b); }
@@ -93,33 +104,54 @@ struct Vectors {
 template <class T>
 using Real = math::Real<WithRarePaths<Vectors<T>>>;
 
-template <math::Function function>
-struct Whole {
-  template <class V>
-  static HWY_INLINE V of(V a, V /*b*/, V /*c*/) {
-    using enum math::Function;
-    using Policy = Vectors<hn::TFromV<V>>;
-    const auto x = Real<hn::TFromV<V>>::of(Policy::out(a));
-    if constexpr (function == Exp)
-      return Policy::in(math::exp(x).value());
-    else if constexpr (function == Log)
-      return Policy::in(math::log(x).value());
-    else if constexpr (function == Log1p)
-      return Policy::in(math::log1p(x).value());
-    else
-      return Policy::in(math::tanh(x).value());
+template <math::Function function, class F>
+HWY_INLINE F valueOf(const F& x, const F& y) {
+  using enum math::Function;
+  if constexpr (function == Exp) return math::exp(x);
+  if constexpr (function == Log) return math::log(x);
+  if constexpr (function == Log1p) return math::log1p(x);
+  if constexpr (function == Sin) return math::circular(x, math::Circular::Sin);
+  if constexpr (function == Cos) return math::circular(x, math::Circular::Cos);
+  if constexpr (function == Tanh) return math::tanh(x);
+  if constexpr (function == Erf) return math::erf(x);
+  if constexpr (function == Pow) return math::pow(x, y);
+}
+
+template <class T, math::Function function>
+void whole(std::byte* result, const Block& a, const Block& b, const Block& /*c*/, int groups) {
+  using Policy = Vectors<T>;
+  const Tag<T> tag;
+  const auto operand = [](const Block& block) {
+    return std::pair(block.data, block.step == 0 ? size_t{groupLanes - 1} : ~size_t{0});
+  };
+  const auto [left, leftMask] = operand(a);
+  const auto [right, rightMask] = operand(b);
+  HWY_UNROLL(1)
+  for (int lane = 0; lane < groups * groupLanes; lane += hn::MaxLanes(tag)) {
+    const auto x = Real<T>::of(Policy::out(lanesAt(tag, left, lane & leftMask)));
+    const auto y = Real<T>::of(Policy::out(lanesAt(tag, right, lane & rightMask)));
+    setLanes(tag, result, lane, Policy::in(valueOf<function>(x, y).value()));
   }
-};
+}
 
 template <class T>
-Operation wholeMathIn(math::Function function) {
-  using enum math::Function;
-  switch (function) {
-    case Exp: return mapBlock<T, Whole<Exp>>;
-    case Log: return mapBlock<T, Whole<Log>>;
-    case Log1p: return mapBlock<T, Whole<Log1p>>;
-    case Tanh: return mapBlock<T, Whole<Tanh>>;
-    default: return nullptr;
+Operation wholeMathIn([[maybe_unused]] math::Function function) {
+  // Processors that old are too few to pay for with build time.
+  if constexpr (HWY_TARGET == HWY_SSE2) {
+    return nullptr;
+  } else {
+    using enum math::Function;
+    switch (function) {
+      case Exp: return whole<T, Exp>;
+      case Log: return whole<T, Log>;
+      case Log1p: return whole<T, Log1p>;
+      case Sin: return whole<T, Sin>;
+      case Cos: return whole<T, Cos>;
+      case Tanh: return whole<T, Tanh>;
+      case Erf: return whole<T, Erf>;
+      case Pow: return whole<T, Pow>;
+      default: return nullptr;
+    }
   }
 }
 
