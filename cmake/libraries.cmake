@@ -4,7 +4,7 @@ treejit_sources(core_sources src)
 list(FILTER core_sources EXCLUDE REGEX "/src/(bindings|cli|formats)/")
 treejit_sources(hot_sources src/backend/cpu src/runtime)
 # These only prepare work, so they are compiled for size.
-list(FILTER hot_sources EXCLUDE REGEX "/cpu/(block_program|registers|layout|interpreter|routines/routines)\\.cpp$")
+list(FILTER hot_sources EXCLUDE REGEX "/cpu/(block_program|registers|layout|interpreter|matmul|routines/routines)\\.cpp$")
 treejit_sources(format_sources src/formats)
 if(EMSCRIPTEN)
   list(FILTER core_sources EXCLUDE REGEX "/native/[^/]+$")

@@ -24,6 +24,9 @@ async function headerSearchFlags(compiler) {
   return ['-nostdinc', ...folders.split('\n').map((folder) => `-isystem${folder.trim()}`)];
 }
 
+// The compilers' SIMD headers name built-ins that clang-tidy's version lacks.
+const withoutIntrinsics = ['-DHWY_COMPILE_ONLY_EMU128', '-DHWY_DISABLE_CACHE_CONTROL'];
+
 async function flagsByFile() {
   const implicitFlags = {
     wasm: ['--target=wasm32-unknown-emscripten', ...(await headerSearchFlags('em++'))],
@@ -33,7 +36,11 @@ async function flagsByFile() {
   for (const [tree, implicit] of Object.entries(implicitFlags)) {
     const database = join(await configure(tree), 'compile_commands.json');
     for (const { file, command } of JSON.parse(readFileSync(database, 'utf8'))) {
-      flags.set(relative(root, file), [...implicit, ...meaningfulFlags(command)]);
+      flags.set(relative(root, file), [
+        ...implicit,
+        ...withoutIntrinsics,
+        ...meaningfulFlags(command),
+      ]);
     }
   }
   return flags;

@@ -13,6 +13,7 @@
 namespace treejit::cpu {
 namespace {
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): int8 is a number here, and keeps its sign.
 template <class Element, class Value>
 void load(std::byte* block, const Lanes& lanes) {
   Value* __restrict values = reinterpret_cast<Value*>(block);
@@ -29,6 +30,7 @@ void load(std::byte* block, const Lanes& lanes) {
     for (int lane = 0; lane < count; ++lane) values[lane] = elements[lane * stride];
   }
 }
+// NOLINTEND(bugprone-signed-char-misuse)
 
 enum class Update : uint8_t { Replace, Add, Or };
 
