@@ -1,6 +1,7 @@
 // Builds the npm package into dist/.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { generateOps } from '../generate-ops.js';
 import { installPackages } from '../lib/packages.js';
 import { root } from '../lib/paths.js';
 import { step } from '../lib/process.js';
@@ -11,6 +12,7 @@ import { writeLicenses } from './licenses.js';
 /** A `dev` build links in seconds, keeps C++ function names and has no type declarations. */
 export async function buildPackage({ dev = false } = {}) {
   await installPackages();
+  generateOps();
   const targets = dev ? ['core_dev', 'formats_dev'] : ['core', 'formats'];
   const folder = await buildTargets('wasm', targets);
   await step('Bundling web/ into dist/', async () => {

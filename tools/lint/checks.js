@@ -1,4 +1,5 @@
 // Every static check. Each takes a list of files and throws a Failure if it objects.
+import { generateOps } from '../generate-ops.js';
 import { isCpp, isScript } from '../lib/files.js';
 import { capture, Failure, step } from '../lib/process.js';
 import { formatCpp, formatOthers } from './formatters.js';
@@ -10,12 +11,17 @@ function checkIncludes(files) {
   if (faults.length > 0) throw new Failure(faults.join('\n'));
 }
 
+function checkTypes() {
+  generateOps();
+  return capture('tsc', []);
+}
+
 const checks = [
   ['clang-format', isCpp, (files) => formatCpp(files, { write: false })],
   ['Prettier', (path) => !isCpp(path), (files) => formatOthers(files, { write: false })],
   ['include direction', isCpp, checkIncludes],
   ['oxlint', isScript, (files) => capture('oxlint', ['--deny-warnings', ...files])],
-  ['types', (path) => path.endsWith('.ts'), () => capture('tsc', [])],
+  ['types', (path) => path.endsWith('.ts'), checkTypes],
   ['clang-tidy', isCpp, runClangTidy],
 ];
 

@@ -10,7 +10,7 @@ const identities = new WeakMap<WeakKey, number>();
 let identityCount = 0;
 
 /** A number that no other object, function or symbol ever gets. */
-function identityOf(value: WeakKey): number {
+export function identityOf(value: WeakKey): number {
   if (!identities.has(value)) identities.set(value, ++identityCount);
   return identities.get(value)!;
 }

@@ -1,0 +1,24 @@
+// A graph as bytes, which are equal for graphs that were built alike. They hold its inputs and
+// whatever its outputs depend on, with primitives by name. A file that holds them adds a version.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace treejit {
+
+std::string encodeGraph(const Graph& graph);
+
+// `symbols` has those that the graph uses. Shape rules check every node, and may add guards.
+// Throws a Format error for broken bytes.
+Graph decodeGraph(std::string_view bytes, const std::shared_ptr<Symbols>& symbols);
+
+// Repeats `source` in `graph` on other inputs of the same types, and gives its outputs.
+std::vector<Value> inlineGraph(Graph& graph, const Graph& source, std::span<const Value> inputs);
+
+}  // namespace treejit

@@ -1,0 +1,152 @@
+// A tree taken apart in the order in which a function sees it, and described to the core. This is
+// the cold counterpart of walk.ts.
+import { TraceError, ValueError } from '../errors.js';
+import { encodeStructure, spellPath, type Skeleton, type Step } from '../nest/encode.js';
+import { Budget } from '../nest/limits.js';
+import { kindOf, NodeKind, open, rebuild } from '../nest/node.js';
+import { spellLeaf, spellStatic } from '../nest/spelling.js';
+import { Spec } from '../spec/spec.js';
+import { Dim } from '../tensor/dim.js';
+import { defaultFloat, dtypeOfArray, isTypedArray } from '../tensor/dtype.js';
+import { Tensor } from '../tensor/tensor.js';
+import { Weakness } from '../tensor/type.js';
+import { Opaque } from './opaque.js';
+import { Variable } from './variable.js';
+import { WholeNumber } from './walk.js';
+import type { Request } from './wire.js';
+
+/** The numbering of Leaf::Kind in src/function/signature.h. */
+const enum LeafKind {
+  Static,
+  Tensor,
+  Variable,
+  Size,
+}
+
+const weaknessTexts = {
+  [Weakness.None]: '',
+  [Weakness.Integer]: 'integer',
+  [Weakness.Float]: 'float',
+};
+
+/** For a leaf that is neither traced nor known to stay the same. */
+export function unregistered(leaf: object, path: string): Error {
+  if (leaf instanceof Promise) {
+    return new TraceError(
+      `${path}: a promise cannot be traced. Await outside the jitted function.`,
+      path,
+    );
+  }
+  const name: string = Object.getPrototypeOf(leaf)?.constructor?.name || 'a class';
+  return new ValueError(
+    `${path}: got an instance of ${name}, which could change without jit seeing it. Make it a ` +
+      `container with tj.nest.register(${name}, { flatten, unflatten }), or wrap it in ` +
+      'tj.opaque(x) to have it compared by identity.',
+    path,
+  );
+}
+
+export class Outline {
+  readonly skeleton: Skeleton;
+  /** Depth first, with keys in insertion order. */
+  readonly leaves: unknown[] = [];
+
+  /** `root` names the tree in errors. */
+  constructor(
+    tree: unknown,
+    readonly root: string,
+  ) {
+    const budget = new Budget(tree, root);
+    const takeApart = (value: unknown, depth: number): Skeleton => {
+      const kind = kindOf(value);
+      if (kind === NodeKind.Leaf) {
+        this.leaves.push(value);
+        return null;
+      }
+      if (kind === NodeKind.Array) budget.spend((value as unknown[]).length, depth);
+      const branch = open(value, kind);
+      if (kind !== NodeKind.Array) budget.spend(branch.children.length, depth);
+      const children = Array.from(branch.children, (child) => takeApart(child, depth + 1));
+      return { ...branch, children };
+    };
+    this.skeleton = takeApart(tree, 0);
+  }
+
+  /** New containers around other leaves. */
+  fill(leaves: readonly unknown[]): unknown {
+    let next = 0;
+    const build = (node: Skeleton): unknown =>
+      node === null ? leaves[next++] : rebuild(node, node.children.map(build));
+    return build(this.skeleton);
+  }
+
+  pathOf(leaf: number): string {
+    const steps: Step[] = [];
+    const find = (node: Skeleton): boolean =>
+      node === null
+        ? leaf-- === 0
+        : node.children.some((child, position) => {
+            steps.push([node, position]);
+            return find(child) || !steps.pop();
+          });
+    find(this.skeleton);
+    return spellPath(this.root, steps);
+  }
+
+  /** Writes a Signature. `noteOn` gives whatever else about a Variable a trace depends on. */
+  write(request: Request, noteOn?: (variable: Variable, leaf: number) => string): Request {
+    request.dtype(defaultFloat).list(encodeStructure(this, 'insertion'));
+    this.leaves.forEach((leaf, index) => {
+      if (leaf instanceof Tensor) {
+        request.add(LeafKind.Tensor).text(weaknessTexts[leaf.type.weakness]).type(leaf.type);
+      } else if (leaf instanceof Variable) {
+        request
+          .add(LeafKind.Variable)
+          .text(noteOn?.(leaf, index) ?? '')
+          .type(leaf.type);
+      } else if (leaf instanceof Spec) {
+        request.add(LeafKind.Tensor).text('').spec(leaf.dtype, leaf.shape);
+      } else if (isTypedArray(leaf)) {
+        request.add(LeafKind.Tensor).text('').spec(dtypeOfArray(leaf), [leaf.length]);
+      } else if (leaf instanceof Dim) {
+        request
+          .add(LeafKind.Size)
+          .text(leaf instanceof WholeNumber ? 'number' : '')
+          .add(leaf.word);
+      } else {
+        request.add(LeafKind.Static).text(spellLeaf(leaf instanceof Opaque ? leaf.value : leaf));
+      }
+    });
+    return request;
+  }
+
+  /** Takes note of a tree now. The function that it gives names a place that has changed since. */
+  static watch(tree: unknown, root: string): () => string | undefined {
+    const before = new Outline(tree, root);
+    const staticData: string[] = [];
+    const note = (node: Skeleton): void => {
+      if (node?.registration) staticData.push(spellStatic(node.data));
+      node?.children.forEach(note);
+    };
+    note(before.skeleton);
+    return () => {
+      const steps: Step[] = [];
+      let [leaf, datum] = [0, 0];
+      const isIntact = (node: Skeleton, value: unknown): boolean => {
+        if (node === null) return Object.is(before.leaves[leaf++], value);
+        if (kindOf(value) !== node.kind) return false;
+        const { keys, children, data } = open(value, node.kind);
+        return (
+          children.length === node.children.length &&
+          (keys ?? []).every((key, position) => Object.is(key, node.keys?.[position])) &&
+          (!node.registration || staticData[datum++] === spellStatic(data)) &&
+          node.children.every((child, position) => {
+            steps.push([node, position]);
+            return isIntact(child, children[position]) && steps.pop();
+          })
+        );
+      };
+      return isIntact(before.skeleton, tree) ? undefined : spellPath(root, steps);
+    };
+  }
+}

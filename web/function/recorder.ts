@@ -1,0 +1,179 @@
+// The host's half of an open trace: traced tensors point at it, and ops on them go to its graph.
+import { raw } from '../core/index.js';
+import { TraceError } from '../errors.js';
+import { Dim, tracedTypeOf, type SizeOwner } from '../tensor/dim.js';
+import { handOver, requireBlock, share, Tensor, type Storage } from '../tensor/tensor.js';
+import type { TensorType } from '../tensor/type.js';
+import { Variable } from './variable.js';
+import { Reply, Request } from './wire.js';
+
+/** src/bindings/recording.cpp */
+export interface RecordingExports {
+  beginTrace(functionId: number): number;
+  finishTrace(servesCall: boolean): number;
+  endTrace(): void;
+  addCapture(): number;
+  opNamed(): number;
+  recordOp(op: number): number;
+  pinSize(): number;
+  combineSizes(operation: number): number;
+  spellSize(): number;
+}
+
+/** The state of a Variable within a trace. */
+export interface Cell {
+  value: Tensor;
+  /** What gets the last value: a captured Variable, the nth one passed, or nothing. */
+  readonly target: Variable | number | null;
+}
+
+/** The innermost open trace. */
+export let recorder: Recorder | null = null;
+
+export class Recorder implements Storage, SizeOwner {
+  /** What the function reached by closure, in the order of their inputs. Tensors are own handles. */
+  readonly captures: (Tensor | Variable)[] = [];
+  readonly cells = new Map<Variable, Cell>();
+  /** The cells of Variables that the function has so far reached only through stand-ins. */
+  readonly passed = new Map<Variable, Cell>();
+  /** Every assignment so far. */
+  readonly writes: Cell[] = [];
+  /** The node of each capture. */
+  readonly captureNodes: number[] = [];
+  readonly #capturedNodes = new Map<Tensor, number>();
+  readonly #types = new Map<string, TensorType>();
+  readonly #outer = recorder;
+  readonly #name: string;
+  #isOpen = true;
+
+  /** Follows `beginTrace`. */
+  static open(name: string): Recorder {
+    return (recorder = new Recorder(name));
+  }
+
+  private constructor(name: string) {
+    this.#name = name;
+  }
+
+  close(): void {
+    raw<RecordingExports>().endTrace();
+    recorder = this.#outer;
+    this.#isOpen = false;
+    // A traced tensor that escapes should not keep all this alive.
+    for (const map of [this.cells, this.passed, this.#capturedNodes, this.#types]) map.clear();
+  }
+
+  retain(): void {}
+  release(): void {}
+
+  refusal(place: string): Error {
+    const path = /^(args|result|value)\b/.test(place) ? place : '';
+    if (this === recorder) {
+      return new TraceError(
+        `${place}: this tensor is being traced by ${this.#name}, so it has no value yet. Compute ` +
+          'with ops, choose with tj.where or tj.cond, or return it and read it outside.',
+        path,
+      );
+    }
+    return new TraceError(
+      `${place}: this value belongs to a trace of ${this.#name} that ` +
+        `${this.#isOpen ? 'is not the one being recorded' : 'has ended'}. Return it from the ` +
+        'function in place of storing it, and make Variables outside.',
+      path,
+    );
+  }
+
+  /** The node of any tensor. One that is not traced becomes an input that the trace holds. */
+  nodeOf(tensor: Tensor, place: string): number {
+    if (tensor.storage === this) return tensor.offset;
+    requireBlock(tensor, place);
+    let node = this.#capturedNodes.get(tensor);
+    if (node === undefined) {
+      node = this.#capture(share(tensor));
+      this.#capturedNodes.set(tensor, node);
+    }
+    return node;
+  }
+
+  #capture(source: Tensor | Variable): number {
+    new Request().type(source.type).send();
+    const node = raw<RecordingExports>().addCapture();
+    this.captures.push(source);
+    this.captureNodes.push(node);
+    return node;
+  }
+
+  /** Writes what `Recording::value` reads. This may call the core. */
+  writeValue(request: Request, tensor: Tensor, place: string): void {
+    request.add(this.nodeOf(tensor, place)).add(tensor.type.weakness);
+  }
+
+  /** The word of a size. */
+  wordOf(dim: Dim, place: string): number {
+    if (dim.owner !== null && dim.owner !== this) throw (dim.owner as Recorder).refusal(place);
+    return dim.word;
+  }
+
+  typeOf(dtype: TensorType['dtype'], words: number[]): TensorType {
+    const key = `${dtype} ${words.join()}`;
+    let type = this.#types.get(key);
+    if (!type) this.#types.set(key, (type = tracedTypeOf(dtype, words, this)));
+    return type;
+  }
+
+  /** Reads what `Recording::reply` wrote. */
+  readValues(address: number): Tensor[] {
+    const reply = new Reply(address);
+    const values = [];
+    for (let left = reply.number(); left > 0; left--) {
+      const node = reply.number();
+      values.push(handOver(new Tensor(this.typeOf(reply.dtype(), reply.list()), this, node)));
+    }
+    return values;
+  }
+
+  /** A Variable that exists only in this trace. */
+  addVariable(initial: Tensor, target: number | null): Variable {
+    const value = new Tensor(initial.type, this, this.nodeOf(initial, 'variable'));
+    const variable = new Variable(share(value));
+    this.cells.set(variable, { value, target });
+    return variable;
+  }
+
+  cellOf(variable: Variable): Cell {
+    let cell = this.cells.get(variable) ?? this.passed.get(variable);
+    if (!cell) {
+      requireBlock(variable.current, 'Variable');
+      const value = new Tensor(variable.type, this, this.#capture(variable));
+      cell = { value, target: variable };
+    }
+    this.cells.set(variable, cell);
+    return cell;
+  }
+
+  /** Takes over the handle. */
+  write(variable: Variable, value: Tensor): void {
+    const cell = this.cellOf(variable);
+    cell.value = new Tensor(variable.type, this, this.nodeOf(value, 'assign'));
+    this.writes.push(cell);
+    value.dispose();
+  }
+
+  pin(size: number, site: string): number {
+    if (this !== recorder) throw this.refusal('A size');
+    new Request().add(size).text(site).send();
+    return raw<RecordingExports>().pinSize();
+  }
+
+  combine(operation: number, left: Dim, right: Dim): Dim {
+    if (this !== recorder) throw this.refusal('A size');
+    new Request().add(this.wordOf(left, 'A size')).add(this.wordOf(right, 'A size')).send();
+    return new Dim(new Reply(raw<RecordingExports>().combineSizes(operation)).number(), this);
+  }
+
+  spell(size: number): string {
+    if (this !== recorder) return '?';
+    new Request().add(size).send();
+    return new Reply(raw<RecordingExports>().spellSize()).text();
+  }
+}

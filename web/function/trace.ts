@@ -1,0 +1,203 @@
+// Runs a function once on stand-ins for its arguments, and has the core compile what it did. The
+// host drives, so the function's own exceptions never cross C++ frames and leave no entry behind.
+import { raw } from '../core/index.js';
+import { TraceError, ValueError } from '../errors.js';
+import { spellLeaf } from '../nest/spelling.js';
+import { Spec } from '../spec/spec.js';
+import { Dim } from '../tensor/dim.js';
+import { dtypeOfArray, isTypedArray, type DType } from '../tensor/dtype.js';
+import { inPlaceOfArray, requireBlock, Tensor } from '../tensor/tensor.js';
+import { Weakness } from '../tensor/type.js';
+import { Opaque } from './opaque.js';
+import { Outline, unregistered } from './outline.js';
+import { Recorder, type RecordingExports } from './recorder.js';
+import { templateOf, type LeafTemplate, type Template } from './template.js';
+import { Variable } from './variable.js';
+import { WholeNumber } from './walk.js';
+import { Reply, Request } from './wire.js';
+
+/** What the host keeps of a cached trace. */
+export interface TraceRecord {
+  readonly number: number;
+  readonly form: number;
+  /** The inputs that follow the arguments. */
+  readonly captures: (Tensor | Variable)[];
+  readonly template: Template;
+  /** The graph's last outputs go to these: captured Variables, or the nth one passed. */
+  readonly writes: readonly (Variable | number)[];
+  readonly sizeCount: number;
+}
+
+export interface Traceable {
+  readonly id: number;
+  readonly name: string;
+  readonly body: (...args: unknown[]) => unknown;
+  /** Every Variable that one of its traces has reached by closure. */
+  readonly captured: WeakSet<Variable>;
+}
+
+const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+
+/** Throws for the first leaf that cannot be an argument. */
+export function checkArguments(args: Outline, takesSpecs: boolean): void {
+  args.leaves.forEach((leaf, index) => {
+    if (leaf instanceof Tensor || leaf instanceof Variable) {
+      const tensor = leaf instanceof Tensor ? leaf : leaf.current;
+      if (tensor.storage.refusal) requireBlock(tensor, args.pathOf(index));
+    } else if (leaf instanceof Dim) {
+      if (leaf.owner) throw (leaf.owner as Recorder).refusal(args.pathOf(index));
+      if (leaf.word >= 0) return;
+      const path = args.pathOf(index);
+      throw new ValueError(`${path}: a Dim cannot be ${leaf.word}. Pass a plain number.`, path);
+    } else if (leaf instanceof Spec) {
+      if (takesSpecs) return;
+      const path = args.pathOf(index);
+      throw new ValueError(`${path}: got a spec. Pass a tensor, or call f.concrete(spec).`, path);
+    } else if (isObject(leaf) && !(leaf instanceof Opaque) && !isTypedArray(leaf)) {
+      throw unregistered(leaf, args.pathOf(index));
+    }
+  });
+}
+
+/** Writes the Signature of a call. It tells apart exactly the calls whose tokens differ. */
+export function writeCall(request: Request, args: Outline, captured: WeakSet<Variable>): Request {
+  const firstLeaves = new Map<Variable, number>();
+  return args.write(request, (variable, leaf) => {
+    if (captured.has(variable)) return `(${spellLeaf(variable)}, which is also captured)`;
+    if (firstLeaves.has(variable))
+      return `(the same as ${args.pathOf(firstLeaves.get(variable)!)})`;
+    firstLeaves.set(variable, leaf);
+    return '';
+  });
+}
+
+/** `sizes` is the reply of `beginTrace`. */
+function standInsFor(args: Outline, recording: Recorder, sizes: Reply, owner: Traceable) {
+  const standIns = new Map<Variable, Variable>();
+  let [node, variableCount] = [0, 0];
+  const input = (dtype: DType, rank: number) =>
+    new Tensor(recording.typeOf(dtype, sizes.list(rank)), recording, node++);
+
+  return args.leaves.map((leaf) => {
+    if (leaf instanceof Tensor) {
+      if (leaf.type.weakness !== Weakness.None) return new Tensor(leaf.type, recording, node++);
+      return input(leaf.dtype, leaf.rank);
+    }
+    if (leaf instanceof Spec) return input(leaf.dtype, leaf.shape!.length);
+    if (isTypedArray(leaf)) return inPlaceOfArray(input(dtypeOfArray(leaf), 1));
+    if (leaf instanceof Dim) {
+      return new (leaf instanceof WholeNumber ? WholeNumber : Dim)(sizes.number(), recording);
+    }
+    if (!(leaf instanceof Variable)) return leaf instanceof Opaque ? leaf.value : leaf;
+    // With a stand-in, the trace serves other Variables too, and a capture of this one shows.
+    const [value, position] = [input(leaf.dtype, leaf.shape.length), variableCount++];
+    if (!standIns.has(leaf)) {
+      const standIn = recording.addVariable(value, position);
+      recording.passed.set(leaf, recording.cells.get(standIn)!);
+      standIns.set(leaf, owner.captured.has(leaf) ? leaf : standIn);
+    }
+    return standIns.get(leaf);
+  });
+}
+
+/** Calls a function that is being traced, which must leave its arguments' containers alone. */
+export function callUnchanged(name: string, body: Traceable['body'], args: unknown[]): unknown {
+  const changedPlace = Outline.watch(args, 'args');
+  const result = body(...args);
+  const path = changedPlace();
+  if (path === undefined) return result;
+  throw new TraceError(
+    `${path}: ${name} changed this part of its arguments, which later calls would not repeat. ` +
+      'Return a changed copy, or keep the state in a tj.variable.',
+    path,
+  );
+}
+
+function describeResults(results: Outline, args: Outline, recording: Recorder) {
+  const outputs: Tensor[] = [];
+  const sizes: number[] = [];
+  const opaque = new Set(args.leaves.map((leaf) => leaf instanceof Opaque && leaf.value));
+  const leaves = results.leaves.map((leaf, index): LeafTemplate => {
+    if (leaf instanceof Tensor) {
+      if (leaf.storage !== recording && leaf.storage.refusal) {
+        throw leaf.storage.refusal(results.pathOf(index));
+      }
+      return outputs.push(leaf) - 1;
+    }
+    if (leaf instanceof Dim) {
+      const position = sizes.push(recording.wordOf(leaf, 'result')) - 1;
+      return ({ resultSizes }) => new Dim(resultSizes[position]!, null);
+    }
+    if (isTypedArray(leaf)) {
+      // Buffer's own `slice` makes no copy.
+      const copyOf = (array: unknown) => Uint8Array.prototype.slice.call(array);
+      const kept = copyOf(leaf);
+      return () => copyOf(kept);
+    }
+    if (leaf instanceof Variable && leaf.current.storage === recording) {
+      const { target } = recording.cellOf(leaf);
+      if (typeof target === 'number') return ({ variables }) => variables![target];
+      const path = results.pathOf(index);
+      throw new TraceError(
+        `${path}: a Variable made in a trace cannot leave it. Return its value, or make it outside.`,
+        path,
+      );
+    }
+    const isStatic = [Variable, Spec, Opaque].some((Class) => leaf instanceof Class);
+    if (isObject(leaf) && !isStatic && !opaque.has(leaf)) {
+      throw unregistered(leaf, results.pathOf(index));
+    }
+    return constant(leaf);
+  });
+  return { outputs, sizes, template: templateOf(results.skeleton, leaves) };
+}
+
+// Out here, so that the closure holds nothing else.
+const constant = (value: unknown) => () => value;
+
+/** `servesCall` is false when specs stand in for arguments. */
+export function trace(
+  owner: Traceable,
+  args: Outline,
+  site: string,
+  servesCall: boolean,
+): TraceRecord {
+  const core = raw<RecordingExports>();
+  writeCall(new Request().text(site), args, owner.captured).send();
+  const inputSizes = new Reply(core.beginTrace(owner.id));
+  const recording = Recorder.open(owner.name);
+  try {
+    const standIns = args.fill(standInsFor(args, recording, inputSizes, owner)) as unknown[];
+    const results = new Outline(callUnchanged(owner.name, owner.body, standIns), 'result');
+    const { outputs, sizes, template } = describeResults(results, args, recording);
+
+    const writes: (Variable | number)[] = [];
+    for (const { value, target } of new Set(recording.writes)) {
+      if (target === null) continue;
+      outputs.push(value);
+      writes.push(target);
+    }
+    let reachesArgument = false;
+    for (const variable of recording.cells.keys()) {
+      if (variable.current.storage === recording) continue;
+      reachesArgument ||= recording.passed.has(variable);
+      owner.captured.add(variable);
+    }
+
+    const request = results.write(new Request()).add(outputs.length);
+    for (const output of outputs) recording.writeValue(request, output, 'result');
+    request.list(sizes);
+    if (reachesArgument) writeCall(request, args, owner.captured);
+    request.send();
+    const [number, form] = new Reply(core.finishTrace(servesCall)).list(2) as [number, number];
+    const captures = recording.captures.splice(0);
+    return { number, form, captures, template, writes, sizeCount: sizes.length };
+  } finally {
+    releaseCaptures(recording.captures);
+    recording.close();
+  }
+}
+
+export function releaseCaptures(captures: (Tensor | Variable)[]): void {
+  for (const capture of captures.splice(0)) if (capture instanceof Tensor) capture.dispose();
+}

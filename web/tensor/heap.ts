@@ -1,0 +1,245 @@
+// Where CPU tensors keep their bytes. The garbage collector owns them, and the core's memory is only
+// a bounded cache: a block that is evicted moves to a typed array, which is collected with the last
+// tensor that points at it. This works inside a synchronous loop, where finalizers never run.
+import { raw } from '../core/index.js';
+import { LimitError } from '../errors.js';
+import type { Storage } from './tensor.js';
+import { viewsTo } from './views.js';
+
+/** src/bindings/allocator.cpp */
+interface AlignedAllocator {
+  allocateAligned(alignment: number, bytes: number): number;
+}
+
+// Small tensors share pages, so that they cost no allocation and a kept one holds little else.
+const pageBytes = 1024;
+const mostSharedBytes = 256;
+// Dropped results cycle through the budget, so it starts small enough to stay in the CPU's caches.
+const leastBudget = 32 << 20;
+const mostBudget = 2 ** 31;
+
+/** Bytes for one tensor or several. Only resident blocks are listed, oldest first, in a ring. */
+export class Block implements Storage {
+  /** Meaningful while `spilled` is null. */
+  declare address: number;
+  declare spilled: Uint8Array | null;
+  declare readonly bytes: number;
+  /** The tensors made of it less those disposed. Dropped ones still count. */
+  declare holders: number;
+  /** The last call that used it. */
+  declare call: number;
+  /** Whether a call has read it since eviction last passed it over. */
+  declare wasRead: boolean;
+  #previous: Block = this;
+  #next: Block = this;
+
+  constructor(address: number, bytes: number) {
+    this.address = address;
+    this.spilled = null;
+    this.bytes = bytes;
+    this.holders = 0;
+    this.call = currentCall;
+    this.wasRead = false;
+  }
+
+  get next(): Block {
+    return this.#next;
+  }
+
+  retain(): void {
+    this.holders++;
+  }
+
+  release(): void {
+    if (--this.holders > 0) return;
+    if (this === page) pageUsed = 0;
+    else if (this.spilled === null) vacate(this);
+  }
+
+  link(before: Block): void {
+    this.#previous = before.#previous;
+    this.#next = before;
+    before.#previous.#next = this;
+    before.#previous = this;
+  }
+
+  unlink(): void {
+    this.#previous.#next = this.#next;
+    this.#next.#previous = this.#previous;
+    this.#previous = this.#next = this;
+  }
+}
+
+let currentCall = 0;
+/** Blocks used by this call or a later one cannot be evicted. */
+let firstPinnedCall = 0;
+let callbackDepth = 0;
+
+const ring = new Block(0, 0);
+let residentBlocks = 0;
+let residentBytes = 0;
+let budget = leastBudget;
+let spilledBytes = 0;
+let reloadedBytes = 0;
+
+let page: Block | null = null;
+let pageUsed = 0;
+
+let workspace = 0;
+let workspaceBytes = 0;
+
+/** Unpins what the last call used. */
+export function beginCall(): void {
+  currentCall++;
+  if (callbackDepth === 0) firstPinnedCall = currentCall;
+}
+
+/** Keeps a block from eviction until the next `beginCall`. */
+export function pin(block: Block): void {
+  block.call = currentCall;
+  block.wasRead = true;
+}
+
+function enlist(block: Block): void {
+  block.link(ring);
+  residentBlocks++;
+  residentBytes += block.bytes;
+}
+
+function vacate(block: Block): void {
+  block.unlink();
+  residentBlocks--;
+  residentBytes -= block.bytes;
+  raw().free(block.address);
+}
+
+function spill(block: Block): void {
+  const end = block.address + block.bytes;
+  block.spilled = viewsTo(end).bytes.slice(block.address, end);
+  if (block === page) page = null;
+  vacate(block);
+  spilledBytes += block.bytes;
+  // Reloads raise the budget, so it settles where they are a small part of all copying.
+  budget = Math.max(leastBudget, budget - block.bytes / 16);
+}
+
+/** Gives each block that was read a second chance. */
+function evictDownTo(bytes: number): void {
+  for (let visits = 2 * residentBlocks; visits > 0 && residentBytes > bytes; visits--) {
+    const block = ring.next;
+    if (block.call >= firstPinnedCall || block.wasRead) {
+      block.wasRead = false;
+      block.unlink();
+      block.link(ring);
+    } else {
+      spill(block);
+    }
+  }
+}
+
+function tryAllocate(bytes: number): number {
+  return raw<AlignedAllocator>().allocateAligned(bytes > pageBytes ? 64 : 16, bytes || 1) >>> 0;
+}
+
+/** Evicts all that it can before it gives up. */
+function allocate(bytes: number): number {
+  let address = tryAllocate(bytes);
+  if (address !== 0) return address;
+  let cause;
+  try {
+    evictDownTo(0);
+    address = tryAllocate(bytes);
+  } catch (error) {
+    cause = error;
+  }
+  if (address !== 0) return address;
+  throw new LimitError(
+    `treejit is out of memory: ${bytes} more bytes do not fit beside the ${residentBytes} that ` +
+      'this call uses. Its inputs, results and intermediates must fit in 4 GiB together. Work in ' +
+      'smaller batches.',
+    '',
+    { cause },
+  );
+}
+
+function allocateWithinBudget(bytes: number): number {
+  if (residentBytes + bytes > budget) evictDownTo(budget - bytes);
+  return allocate(bytes);
+}
+
+function newBlock(bytes: number): Block {
+  const block = new Block(allocateWithinBudget(bytes), bytes);
+  enlist(block);
+  return block;
+}
+
+/** Where in its block the last `reserve` found room. */
+export let reservedOffset = 0;
+
+/** Room for one more tensor, in a block that is resident and pinned. */
+export function reserve(bytes: number): Block {
+  let block = page;
+  if (bytes > mostSharedBytes) {
+    block = newBlock(bytes);
+    reservedOffset = 0;
+  } else {
+    if (block === null || pageUsed + bytes > pageBytes) {
+      block = page = newBlock(pageBytes);
+      pageUsed = 0;
+    }
+    block.call = currentCall;
+    reservedOffset = pageUsed;
+    pageUsed += (bytes + 15) & ~15;
+  }
+  block.holders++;
+  return block;
+}
+
+/** Brings a spilled block back. */
+export function reload(block: Block): void {
+  budget = Math.min(mostBudget, budget + 2 * block.bytes);
+  block.address = allocateWithinBudget(block.bytes);
+  viewsTo(block.address + block.bytes).bytes.set(block.spilled!, block.address);
+  block.spilled = null;
+  enlist(block);
+  reloadedBytes += block.bytes;
+}
+
+/** The address of room for a call's intermediates, which the next call uses again. */
+export function lendWorkspace(bytes: number): number {
+  if (bytes > workspaceBytes) {
+    dropWorkspace();
+    workspace = allocate(bytes);
+    workspaceBytes = bytes;
+  }
+  return workspace;
+}
+
+function dropWorkspace(): void {
+  raw().free(workspace);
+  workspace = workspaceBytes = 0;
+}
+
+/** Runs host code, which may make calls of its own, from within a running program. */
+export function duringCall<Result>(callback: () => Result): Result {
+  const lent = [workspace, workspaceBytes] as const;
+  workspace = workspaceBytes = 0;
+  callbackDepth++;
+  try {
+    return callback();
+  } finally {
+    callbackDepth--;
+    dropWorkspace();
+    [workspace, workspaceBytes] = lent;
+  }
+}
+
+export function heapUse() {
+  return {
+    residentBytes,
+    budgetBytes: Math.round(budget),
+    workspaceBytes,
+    spilledBytes,
+    reloadedBytes,
+  };
+}
