@@ -1,6 +1,9 @@
 #include "compile/lower_call.h"
 
+#include <utility>
+
 #include "compile/compile.h"
+#include "compile/simplify.h"
 #include "graph/primitive.h"
 
 namespace treejit {
@@ -21,26 +24,36 @@ Step CallLowering::lower(NodeId call, std::vector<PlanBuffer>& buffers) const {
   Step step;
   step.operandCount = static_cast<int>(node.operands.size());
   for (const NodeId operand : node.operands) step.buffers.push_back(bufferOf_[operand]);
-  step.buffers.resize(node.operands.size() + attributes.results.size(), -1);
-  const std::span<int> results = std::span(step.buffers).subspan(node.operands.size());
+  std::vector<int> results(attributes.results.size(), -1);
   for (auto [at, end] = resultsOf_.equal_range(call); at != end; ++at) {
     results[graph[at->second].attributes.integers[0]] = bufferOf_[at->second];
   }
+  // Carries and a host's results need a buffer even if nothing reads them. The rest are dropped.
+  const PrimitiveClass kind = node.primitive->kind;
+  size_t required = kind == PrimitiveClass::Branch ? 0 : results.size();
+  if (kind == PrimitiveClass::Scan) required = static_cast<size_t>(attributes.integers[0]);
   for (size_t index = 0; index < results.size(); ++index) {
-    if (results[index] >= 0) continue;
-    results[index] = static_cast<int>(buffers.size());
-    const TensorType& type = attributes.results[index];
-    buffers.push_back({type.dtype, elementCount(type.shape)});
+    if (results[index] < 0 && index < required) {
+      results[index] = static_cast<int>(buffers.size());
+      const TensorType& type = attributes.results[index];
+      buffers.push_back({type.dtype, elementCount(type.shape)});
+    }
+    if (results[index] >= 0) step.buffers.push_back(results[index]);
   }
   for (const auto& region : attributes.regions) {
-    step.regions.push_back(std::make_shared<const Plan>(treejit::lower(optimize(*region))));
+    Graph pruned = simplify(*region);
+    const std::vector<NodeId> outputs = std::exchange(pruned.outputs, {});
+    for (size_t index = 0; index < outputs.size(); ++index) {
+      if (results[index] >= 0) pruned.outputs.push_back(outputs[index]);
+    }
+    step.regions.push_back(std::make_shared<const Plan>(treejit::lower(optimize(pruned))));
   }
 
   const auto addShape = [&](const TensorType& type) {
     step.parameters.emplace_back(type.rank());
     step.parameters.insert(step.parameters.end(), type.shape.begin(), type.shape.end());
   };
-  switch (node.primitive->kind) {
+  switch (kind) {
     case PrimitiveClass::Scan:
       step.kind = StepKind::Scan;
       step.parameters = attributes.dims;

@@ -14,7 +14,7 @@ class CallLowering {
  public:
   CallLowering(const Graph& graph, std::span<const int> bufferOf);
 
-  // Adds a buffer for each result that nothing reads.
+  // Adds a buffer for each carry or host result that nothing reads.
   Step lower(NodeId call, std::vector<PlanBuffer>& buffers) const;
 
  private:

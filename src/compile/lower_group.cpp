@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "compile/draft.h"
-#include "compile/node_traits.h"
 
 namespace treejit {
 namespace {
@@ -33,7 +32,8 @@ class GroupLowering {
     for (const int number : group_.uses) {
       const Use& use = fusion_.uses[number];
       const Node& node = graph_[use.node];
-      if (use.computed && node.primitive->kind != PrimitiveClass::View && !isGenerator(node)) {
+      if (use.computed && node.primitive->kind != PrimitiveClass::View &&
+          !isGenerator(node.primitive->kind)) {
         computed.emplace_back(use.node, number);
       }
     }

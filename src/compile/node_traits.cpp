@@ -26,12 +26,6 @@ bool isBroadcast(const Node& node, const IndexMap& view) {
 
 }  // namespace
 
-bool isGenerator(const Node& node) {
-  const PrimitiveClass kind = node.primitive->kind;
-  return kind == PrimitiveClass::Constant || kind == PrimitiveClass::Size ||
-         kind == PrimitiveClass::Iota;
-}
-
 std::vector<NodeTraits> findTraits(const Graph& graph) {
   std::vector<NodeTraits> traits(graph.size());
   // A shared constant or broadcast says nothing about whether two loops belong together.
@@ -43,7 +37,7 @@ std::vector<NodeTraits> findTraits(const Graph& graph) {
     own.family = id;
     if (kind == PrimitiveClass::View) own.view = node.primitive->view(graph, node);
     isFiller[id] = static_cast<uint8_t>(
-        isGenerator(node) ||
+        isGenerator(kind) ||
         (own.view && (isFiller[node.operands[0]] != 0 || isBroadcast(node, *own.view))));
 
     const bool isPointwise = kind == PrimitiveClass::Elementwise || own.view;

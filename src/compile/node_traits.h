@@ -23,7 +23,4 @@ struct NodeTraits {
 
 std::vector<NodeTraits> findTraits(const Graph& graph);
 
-// Whether a node is an elementwise function of its position alone, and free to repeat.
-bool isGenerator(const Node& node);
-
 }  // namespace treejit

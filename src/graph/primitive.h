@@ -59,6 +59,11 @@ enum class PrimitiveClass : uint8_t {
   Host,
 };
 
+// Whether nodes of the class are a function of their position alone, and free to repeat.
+inline bool isGenerator(PrimitiveClass kind) {
+  return kind == PrimitiveClass::Constant || kind == PrimitiveClass::Size ||
+         kind == PrimitiveClass::Iota;
+}
 inline bool isCall(PrimitiveClass kind) { return kind >= PrimitiveClass::Scan; }
 
 // One operand copied into part of an assembled result.

@@ -117,6 +117,9 @@ Value inParts(const Value& z) {
   return complex(elementAt(both, -1, 0), elementAt(both, -1, 1));
 }
 
+Value asReal(const Value& x) { return isComplex(x.dtype()) ? pairs(x) : x; }
+Value fromReal(const Value& x, DType dtype) { return isComplex(dtype) ? pairs(x) : x; }
+
 Value interleaved(const Value& z) {
   return isComplex(z.dtype()) ? pairs(stack(real(z), imag(z), -1)) : z;
 }

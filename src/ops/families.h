@@ -36,5 +36,6 @@ extern const Family nnFamily;
 extern const Family convolutionFamily;
 extern const Family randomFamily;
 extern const Family markersFamily;
+extern const Family callsFamily;
 
 }  // namespace treejit::ops

@@ -18,7 +18,7 @@ constexpr const Family* families[] = {
     &indexingFamily,      &gatherFamily,     &reductionFamily,   &statisticsFamily,
     &runningFamily,       &sortingFamily,    &contractFamily,    &einsumFamily,
     &factorisationFamily, &nnFamily,         &convolutionFamily, &randomFamily,
-    &markersFamily,
+    &markersFamily,       &callsFamily,
 };
 
 }  // namespace

@@ -5,6 +5,16 @@
 #include "graph/primitive.h"
 
 namespace treejit {
+namespace {
+
+bool isDifferentiable(const Node& node) {
+  const PrimitiveClass kind = node.primitive->kind;
+  if (isCall(kind)) return kind != PrimitiveClass::Host;
+  return isInexact(node.type.dtype) &&
+         (node.primitive->pullback != nullptr || kind == PrimitiveClass::Result);
+}
+
+}  // namespace
 
 Dependence::Dependence(std::span<const Value> outputs, std::span<const Value> sources,
                        bool differentiably)
@@ -15,9 +25,7 @@ Dependence::Dependence(std::span<const Value> outputs, std::span<const Value> so
   for (const Value& each : sources) marks_[place(each.id)] = source | varies;
   for (NodeId id = begin_; id < end(); ++id) {
     const Node& node = graph[id];
-    if (differentiably && (node.primitive->pullback == nullptr || !isInexact(node.type.dtype))) {
-      continue;
-    }
+    if (differentiably && !isDifferentiable(node)) continue;
     for (const NodeId operand : node.operands) {
       if (is(operand, varies)) marks_[place(id)] |= varies;
     }

@@ -5,6 +5,7 @@
 #include "ops/ops.h"
 #include "ops/rules.h"
 #include "transform/batching.h"
+#include "transform/call_rules.h"
 #include "transform/dependence.h"
 
 namespace treejit {
@@ -24,6 +25,20 @@ Value conforming(const Value& change, const Value& primal, std::string_view role
          dtypeName(primal.dtype()), ". Take its real part.");
   }
   return ops::broadcastTo(ops::promoteTo(change, primal.dtype()), primal.shape());
+}
+
+// A call's entry of `terms` holds the cotangent of each of its results.
+void passThroughCall(const Value& call, const Dependence& dependence, std::vector<Values>& terms) {
+  const std::vector<NodeId>& operands = call.node().operands;
+  std::vector<size_t> wanted;
+  for (size_t slot = 0; slot < operands.size(); ++slot) {
+    if (dependence.has(operands[slot]) && isInexact(call.operand(slot).dtype()))
+      wanted.push_back(slot);
+  }
+  const Values changes = pullbackCall(call, terms[dependence.place(call.id)], wanted);
+  for (size_t index = 0; index < wanted.size(); ++index) {
+    terms[dependence.place(operands[wanted[index]])].push_back(changes[index]);
+  }
 }
 
 int64_t exampleCount(const Value& x) {
@@ -68,10 +83,20 @@ Values pullback(std::span<const Value> outputs, std::span<const Value> cotangent
   }
   for (NodeId id = dependence.end(); id-- > dependence.begin();) {
     Values& own = terms[dependence.place(id)];
+    if (!own.empty() && isCall(graph[id].primitive->kind)) {
+      passThroughCall({&graph, id}, dependence, terms);
+      continue;
+    }
     if (own.empty() || dependence.isSource(id)) continue;
     const Value cotangent = ops::addAll(own);
     own = Values();
     const Node& node = graph[id];
+    if (node.primitive->kind == PrimitiveClass::Result) {
+      Values& byResult = terms[dependence.place(node.operands[0])];
+      byResult.resize(graph[node.operands[0]].attributes.results.size());
+      byResult[node.attributes.integers[0]] = cotangent;
+      continue;
+    }
     for (size_t operand = 0; operand < node.operands.size(); ++operand) {
       if (!dependence.has(node.operands[operand])) continue;
       if (const Value term = node.primitive->pullback({&graph, id}, cotangent, operand)) {

@@ -1,17 +1,15 @@
 // Every tensor has an allocation of its own exact size, so AddressSanitizer sees any stray access.
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
-#include <cmath>
 #include <cstdlib>
 #include <random>
 #include <vector>
 
-#include "backend/cpu/interpreter.h"
 #include "base/error.h"
 #include "compile/compile.h"
 #include "ops/ops.h"
-#include "runtime/program.h"
 #include "support/graph_oracle.h"
+#include "support/run_plan.h"
 
 using namespace treejit;
 using testing::Elements;
@@ -71,30 +69,6 @@ class RandomGraph {
   std::vector<Value> values_;
 };
 
-std::vector<Elements> runProgram(const std::shared_ptr<const Program>& program,
-                                 std::vector<Elements> tensors, std::span<const int64_t> symbols) {
-  const Plan& plan = program->plan;
-  for (int output = 0; output < plan.outputCount; ++output) {
-    tensors.emplace_back(plan.buffers[plan.inputCount + output].count.evaluate(symbols), NAN);
-  }
-  std::vector<std::byte*> addresses;
-  for (Elements& tensor : tensors) addresses.push_back(reinterpret_cast<std::byte*>(tensor.data()));
-  BoundProgram bound(program, symbols);
-  std::vector<std::byte> workspace(bound.workspaceBytes(), std::byte{0xFF});
-  bound.run(addresses.data(), workspace.data());
-  std::vector<Elements> results;
-  for (const int buffer : plan.results) results.push_back(tensors[buffer]);
-  return results;
-}
-
-bool isClose(const Elements& actual, const Elements& expected) {
-  double scale = 1;
-  for (const double value : expected) scale = std::max(scale, std::abs(value));
-  return std::ranges::equal(actual, expected, [&](double first, double second) {
-    return first == second || std::abs(first - second) <= 1e-9 * scale;
-  });
-}
-
 }  // namespace
 
 TEST_CASE("plans of random graphs give the oracle's results at every size that passes the guards") {
@@ -104,8 +78,8 @@ TEST_CASE("plans of random graphs give the oracle's results at every size that p
   for (unsigned seed = 0; seed < count; ++seed) {
     const RandomGraph sample(seed);
     const Graph& graph = sample.graph;
-    const auto program = std::make_shared<const Program>(lower(optimize(graph)), cpu::interpret);
-    INFO("seed " << seed << "\n" << print(graph) << print(program->plan));
+    const Plan plan = lower(optimize(graph));
+    INFO("seed " << seed << "\n" << print(graph) << print(plan));
     std::mt19937 random(seed);
     for (const int64_t size : {11, 0, 1, 4}) {
       const std::vector<int64_t> symbols{size};
@@ -118,8 +92,8 @@ TEST_CASE("plans of random graphs give the oracle's results at every size that p
           value = (static_cast<double>(random() % 2001) / 1000) - 1;
       }
       INFO("n = " << size);
-      REQUIRE(std::ranges::equal(runProgram(program, inputs, symbols),
-                                 testing::evaluateGraph(graph, inputs, symbols), isClose));
+      REQUIRE(std::ranges::equal(testing::runPlan(plan, inputs, symbols),
+                                 testing::evaluateGraph(graph, inputs, symbols), testing::isClose));
       ++runs;
     }
   }
