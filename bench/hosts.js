@@ -38,17 +38,35 @@ async function nodeHost(environmentName) {
   };
 }
 
-async function chromiumHost() {
+// Chromium's own choice of adapter is hardware, if there is any.
+const hardwareFlags = ['--enable-gpu', '--enable-unsafe-webgpu', '--enable-features=Vulkan'];
+
+// The rows that a GPU can run, and the wanted ratio to jax-js on each.
+const gpuTargets = { call: 2, leaves: 2, gelu: 2, softmax: 2, matmul: 1, ragged: 2, sgd: 2 };
+
+async function describeAdapter() {
+  const info = (await navigator.gpu.requestAdapter())?.info;
+  if (!info) throw new Error('Chromium has no WebGPU adapter.');
+  const name = `${info.vendor} ${info.architecture}`;
+  return info.isFallbackAdapter
+    ? `${name}, a SOFTWARE adapter whose times say nothing of a GPU`
+    : name;
+}
+
+async function chromiumHost({ onGpu = false } = {}) {
   await installSystemPackages(['chromium']);
   const routes = { '/': '<!doctype html><meta charset="utf-8">' };
   // The page is not cross-origin isolated, which keeps every library on one thread.
   const server = await serve({ routes });
-  const browser = await launchChromium();
+  const browser = await launchChromium(onGpu ? hardwareFlags : undefined);
+  const adapter =
+    onGpu && (await visit(browser, server.url, (page) => page.evaluate(describeAdapter)));
   return {
-    title: `Chromium ${browser.version()}`,
+    title: `Chromium ${browser.version()}${onGpu ? ` with WebGPU on ${adapter}` : ''}`,
+    gpuTargets: onGpu ? gpuTargets : undefined,
     async time(name, row) {
       routes[`/${name}.js`] ??= await bundleForBrowser(`
-        import { load } from './${libraries[name].adapter}';
+        import { load } from './${libraries[name][onGpu ? 'gpuAdapter' : 'adapter']}';
         import { measure } from './measure.js';
         import { rows } from './rows/index.js';
         export const time = async (row) => measure(rows[row], '${name}', await load());`);
@@ -68,4 +86,5 @@ export const hosts = {
   node26: () => nodeHost('toolchain'),
   node20: () => nodeHost('node20'),
   chromium: chromiumHost,
+  webgpu: () => chromiumHost({ onGpu: true }),
 };

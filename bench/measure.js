@@ -46,7 +46,12 @@ export async function measure(row, name, library) {
   const prepare = (finish, report) => row[name]({ ...library, finish, report }, inputs);
 
   const run = await prepare(row.reads ? library.read : library.release, (result) => result);
-  const milliseconds = await (row.once ? millisecondsEach(run, 1) : steadyMilliseconds(run));
+  const runAndWait = async () => {
+    await run();
+    await library.idle();
+  };
+  const timed = library.idle ? runAndWait : run;
+  const milliseconds = await (row.once ? millisecondsEach(timed, 1) : steadyMilliseconds(timed));
 
   // Checked last, so that the check warms nothing up.
   const results = [];
@@ -55,6 +60,6 @@ export async function measure(row, name, library) {
     (result, toArray) => results.push(toArray(result)),
   );
   await runAndKeep();
-  checkResults(results, row.expected(inputs));
+  checkResults(await Promise.all(results), row.expected(inputs));
   return milliseconds;
 }

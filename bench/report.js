@@ -44,7 +44,10 @@ async function reportRow(row, names, time, { notes, faults }) {
 }
 
 /** Resolves to whether every library ran and gave right results. */
-export async function report(host, chosen, names) {
+export async function report(host, chosenRows, chosenNames) {
+  const { gpuTargets } = host;
+  const chosen = chosenRows.filter((key) => !gpuTargets || key in gpuTargets);
+  const names = chosenNames.filter((name) => !gpuTargets || libraries[name].gpuAdapter);
   const remarks = { notes: [], faults: [] };
   const headings = [...names.map((name) => libraries[name].title), 'Ratio', 'Target'];
   console.log(
@@ -58,13 +61,14 @@ export async function report(host, chosen, names) {
 
   const ratios = [];
   for (const key of chosen.filter((name) => name in rows)) {
-    ratios.push(await reportRow(rows[key], names, (name) => host.time(name, key), remarks));
+    const row = gpuTargets ? { ...rows[key], target: gpuTargets[key], note: '' } : rows[key];
+    ratios.push(await reportRow(row, names, (name) => host.time(name, key), remarks));
   }
   const known = ratios.filter((ratio) => ratio !== undefined);
   if (known.length > 1) {
     const mean = known.reduce((product, ratio) => product * ratio) ** (1 / known.length);
     const title = `Geometric mean of ${known.length} of ${Object.keys(rows).length} rows`;
-    printLine(title, [...names.map(() => ''), times(mean), times(3)]);
+    printLine(title, [...names.map(() => ''), times(mean), times(gpuTargets ? undefined : 3)]);
   }
   if (chosen.includes('start-up') && host.timeStartUp) {
     const note = "TF.js is its full package, and ORT's time includes writing the model.";

@@ -1,7 +1,7 @@
 # The core's WebAssembly module, linked twice from the same objects: `core` is what ships, and
 # `core_dev` skips the optimiser and keeps function names. web/core/ loads either.
 treejit_sources(binding_sources src/bindings)
-list(FILTER binding_sources EXCLUDE REGEX "/src/bindings/formats/")
+list(FILTER binding_sources EXCLUDE REGEX "/src/bindings/(formats|gpu)/")
 add_library(treejit_bindings OBJECT ${binding_sources})
 target_link_libraries(treejit_bindings PUBLIC treejit_core PRIVATE treejit_warnings)
 treejit_precompile(SOURCES ${binding_sources} HEADERS emscripten/bind.h)
@@ -11,6 +11,12 @@ treejit_sources(format_bindings src/bindings/formats)
 add_library(treejit_format_bindings OBJECT ${format_bindings} src/bindings/boundary.cpp)
 target_link_libraries(treejit_format_bindings PUBLIC treejit_formats PRIVATE treejit_warnings)
 treejit_precompile(SOURCES ${format_bindings} HEADERS emscripten/bind.h)
+
+# So is the WGSL back end, `gpu` or `gpu_dev`, which web/gpu/ loads.
+treejit_sources(gpu_bindings src/bindings/gpu)
+add_library(treejit_gpu_bindings OBJECT ${gpu_bindings} src/bindings/boundary.cpp)
+target_link_libraries(treejit_gpu_bindings PUBLIC treejit_core PRIVATE treejit_warnings)
+treejit_precompile(SOURCES ${gpu_bindings} HEADERS emscripten/bind.h)
 
 set(glue_prefix ${PROJECT_SOURCE_DIR}/cmake/glue-prefix.js)
 
@@ -35,3 +41,5 @@ treejit_add_module(core treejit_bindings -Os)
 treejit_add_module(core_dev treejit_bindings -O1 --profiling-funcs)
 treejit_add_module(formats treejit_format_bindings -Os)
 treejit_add_module(formats_dev treejit_format_bindings -O1 --profiling-funcs)
+treejit_add_module(gpu treejit_gpu_bindings -Os)
+treejit_add_module(gpu_dev treejit_gpu_bindings -O1 --profiling-funcs)

@@ -1,4 +1,4 @@
-// npm run bench [-- ROW... --host node26|node20|chromium --library NAME --no-build]
+// npm run bench [-- ROW... --host node26|node20|chromium|webgpu --library NAME --no-build]
 // Times the built package beside its peers. The options can be repeated.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';

@@ -10,6 +10,7 @@
 
 #include "bindings/wire.h"
 #include "function/registry.h"
+#include "kernel/plan_words.h"
 
 namespace treejit::bindings {
 namespace {
@@ -22,6 +23,7 @@ struct Slot {
   Function* function = nullptr;
   Trace* trace = nullptr;
   std::shared_ptr<BoundProgram> program;
+  std::vector<int64_t> symbols;
 };
 
 constinit std::vector<Slot> slots;
@@ -78,7 +80,7 @@ EMSCRIPTEN_KEEPALIVE uintptr_t bindCall(double functionId, double form) {
 
   auto program = std::make_shared<BoundProgram>(function->program(*trace), symbols);
   const size_t workspaceBytes = program->workspaceBytes();
-  const size_t slot = occupy({function, trace, std::move(program)});
+  const size_t slot = occupy({function, trace, std::move(program), symbols});
   const Code& code = *trace->code;
   Reply reply;
   reply.add(trace->number).add(slot).add(serials[slot]).add(workspaceBytes);
@@ -98,6 +100,26 @@ EMSCRIPTEN_KEEPALIVE void runSlot(size_t index, std::byte* const* tensors, std::
   // A host callback may evict the slot while it runs.
   const std::shared_ptr<BoundProgram> program = slot.program;
   program->run(tensors, workspace);
+}
+
+// The rest are for a GPU, which runs a slot's plan in the CPU's place.
+EMSCRIPTEN_KEEPALIVE uintptr_t planOfSlot(size_t index) {
+  const std::vector<uint32_t> words = encodePlan(slots[index].trace->code->plan());
+  Reply reply;
+  reply.add(words.size());
+  for (const uint32_t word : words) reply.add(word);
+  return reply.address();
+}
+
+EMSCRIPTEN_KEEPALIVE uintptr_t symbolsOfSlot(size_t index) {
+  Reply reply;
+  reply.add(slots[index].symbols.size());
+  for (const int64_t size : slots[index].symbols) reply.add(size);
+  return reply.address();
+}
+
+EMSCRIPTEN_KEEPALIVE void noteCallOfSlot(size_t index) {
+  slots[index].function->noteCall(*slots[index].trace);
 }
 
 }  // extern "C"

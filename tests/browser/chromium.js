@@ -3,15 +3,16 @@ import { chromium } from 'playwright-core';
 import { findChromium } from '../../tools/lib/system.js';
 import { blankPage, serve } from './server.js';
 
-export function launchChromium() {
+const softwareFlags = [
+  '--enable-unsafe-webgpu',
+  '--enable-unsafe-swiftshader',
+  '--use-webgpu-adapter=swiftshader',
+];
+
+export function launchChromium(graphicsFlags = softwareFlags) {
   const executablePath = findChromium();
   if (!executablePath) throw new Error('Chromium is not on PATH. Run `npm test` to get it.');
-  const args = [
-    '--disable-quic',
-    '--enable-unsafe-webgpu',
-    '--enable-unsafe-swiftshader',
-    '--use-webgpu-adapter=swiftshader',
-  ];
+  const args = ['--disable-quic', ...graphicsFlags];
   return chromium.launch({ executablePath, args });
 }
 

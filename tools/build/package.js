@@ -13,12 +13,12 @@ import { writeLicenses } from './licenses.js';
 export async function buildPackage({ dev = false } = {}) {
   await installPackages();
   generateOps();
-  const targets = dev ? ['core_dev', 'formats_dev'] : ['core', 'formats'];
+  const targets = ['core', 'formats', 'gpu'].map((name) => (dev ? `${name}_dev` : name));
   const folder = await buildTargets('wasm', targets);
   await step('Bundling web/ into dist/', async () => {
     rmSync(join(root, 'dist'), { recursive: true, force: true });
-    const [core, formats] = targets.map((target) => join(folder, target));
-    const bundledFiles = await bundle({ core, formats }, { dev });
+    const [core, formats, gpu] = targets.map((target) => join(folder, target));
+    const bundledFiles = await bundle({ core, formats, gpu }, { dev });
     if (dev) return;
     await emitTypes();
     await writeLicenses(bundledFiles);

@@ -1,7 +1,7 @@
 // A trace bound to the sizes of a call, and the running of it.
 import { raw } from '../core/index.js';
 import { beginCall, Block, lendWorkspace, pin, reload } from '../tensor/heap.js';
-import { allocateTensor, requireBlock, share, Tensor } from '../tensor/tensor.js';
+import { allocateTensor, share, Tensor } from '../tensor/tensor.js';
 import { typeOf, type TensorType } from '../tensor/type.js';
 import { viewsTo } from '../tensor/views.js';
 import type { TraceCache } from './cache.js';
@@ -38,13 +38,13 @@ export class Binding {
   declare readonly record: TraceRecord;
   declare readonly resultSizes: readonly number[];
   declare readonly resultTypes: TensorType[];
-  declare private readonly slot: number;
+  declare readonly slot: number;
   declare private readonly serial: number;
   declare private readonly workspaceBytes: number;
   /** For the tensors' addresses, which come before the workspace. */
   declare private readonly tableBytes: number;
   /** For each result, the input or output whose bytes it has. Outputs come in order of first use. */
-  declare private readonly sources: number[];
+  declare readonly sources: number[];
 
   /** Null unless a cached trace of this form serves the sizes. */
   static of(cache: TraceCache, form: number, sizes: Request, record?: TraceRecord): Binding | null {
@@ -85,9 +85,11 @@ export class Binding {
     beginCall();
     let isResident = true;
     for (let index = 0; index < inputCount; index++) {
-      const input = tensors[index]!;
-      const block =
-        input.storage instanceof Block ? input.storage : requireBlock(input, 'An input');
+      const block = tensors[index]!.storage;
+      if (!(block instanceof Block)) {
+        if (block.device) return block.device.run(this, tensors);
+        throw block.refusal!('An input');
+      }
       pin(block);
       if (block.spilled !== null) isResident = false;
     }

@@ -6,8 +6,7 @@ import { fromNumber, fromTypedArray, tensor } from '../tensor/create.js';
 import { Dim, symbolicSizesOf } from '../tensor/dim.js';
 import { defaultFloat, isTypedArray } from '../tensor/dtype.js';
 import type { TensorData } from '../tensor/elements.js';
-import { Block } from '../tensor/heap.js';
-import { handOver, Tensor } from '../tensor/tensor.js';
+import { handOver, hasElements, Tensor } from '../tensor/tensor.js';
 import { weakFloat, weakInteger, type TensorType } from '../tensor/type.js';
 import type { Binding } from './binding.js';
 import { TraceCache } from './cache.js';
@@ -89,7 +88,7 @@ class Arguments {
     if (operand) {
       const { storage, type } = operand;
       if (storage === recorder) this.isTraced = true;
-      else if (!(storage instanceof Block)) throw storage.refusal!(this.op.name);
+      else if (!hasElements(operand)) throw storage.refusal!(this.op.name);
       if (role !== Role.Indices && !this.partner?.isInexact) this.partner = type;
       return operand;
     }
@@ -176,13 +175,13 @@ class Op {
 
   apply(args: readonly unknown[]): unknown {
     const [first, second] = [args[0], args[1]];
-    const isShort = args.length <= 2 && first instanceof Tensor && first.storage instanceof Block;
+    const isShort = args.length <= 2 && first instanceof Tensor && hasElements(first);
     if (!isShort || this.#givesList) return this.#applyInFull(args);
 
     let key = second;
     let slot = first.type.id;
     if (second instanceof Tensor) {
-      if (!(second.storage instanceof Block)) return this.#applyInFull(args);
+      if (!hasElements(second)) return this.#applyInFull(args);
       key = second.type;
       slot += 7 * second.type.id;
     } else if (typeof second === 'number') {

@@ -2,7 +2,7 @@
 import { raw } from '../core/index.js';
 import { TraceError } from '../errors.js';
 import { Dim, tracedTypeOf, type SizeOwner } from '../tensor/dim.js';
-import { handOver, requireBlock, share, Tensor, type Storage } from '../tensor/tensor.js';
+import { handOver, requireElements, share, Tensor, type Storage } from '../tensor/tensor.js';
 import type { TensorType } from '../tensor/type.js';
 import { Variable } from './variable.js';
 import { Reply, Request } from './wire.js';
@@ -86,7 +86,7 @@ export class Recorder implements Storage, SizeOwner {
   /** The node of any tensor. One that is not traced becomes an input that the trace holds. */
   nodeOf(tensor: Tensor, place: string): number {
     if (tensor.storage === this) return tensor.offset;
-    requireBlock(tensor, place);
+    requireElements(tensor, place);
     let node = this.#capturedNodes.get(tensor);
     if (node === undefined) {
       node = this.#capture(share(tensor));
@@ -143,7 +143,7 @@ export class Recorder implements Storage, SizeOwner {
   cellOf(variable: Variable): Cell {
     let cell = this.cells.get(variable) ?? this.passed.get(variable);
     if (!cell) {
-      requireBlock(variable.current, 'Variable');
+      requireElements(variable.current, 'Variable');
       const value = new Tensor(variable.type, this, this.#capture(variable));
       cell = { value, target: variable };
     }

@@ -6,7 +6,7 @@ import { spellLeaf } from '../nest/spelling.js';
 import { Spec } from '../spec/spec.js';
 import { Dim } from '../tensor/dim.js';
 import { dtypeOfArray, isTypedArray, type DType } from '../tensor/dtype.js';
-import { inPlaceOfArray, requireBlock, Tensor } from '../tensor/tensor.js';
+import { hasElements, inPlaceOfArray, Tensor } from '../tensor/tensor.js';
 import { Weakness } from '../tensor/type.js';
 import { Opaque } from './opaque.js';
 import { Outline, unregistered } from './outline.js';
@@ -43,7 +43,7 @@ export function checkArguments(args: Outline, takesSpecs: boolean): void {
   args.leaves.forEach((leaf, index) => {
     if (leaf instanceof Tensor || leaf instanceof Variable) {
       const tensor = leaf instanceof Tensor ? leaf : leaf.current;
-      if (tensor.storage.refusal) requireBlock(tensor, args.pathOf(index));
+      if (!hasElements(tensor)) throw tensor.storage.refusal!(args.pathOf(index));
     } else if (leaf instanceof Dim) {
       if (leaf.owner) throw (leaf.owner as Recorder).refusal(args.pathOf(index));
       if (leaf.word >= 0) return;
@@ -119,8 +119,8 @@ function describeResults(results: Outline, args: Outline, recording: Recorder) {
   const opaque = new Set(args.leaves.map((leaf) => leaf instanceof Opaque && leaf.value));
   const leaves = results.leaves.map((leaf, index): LeafTemplate => {
     if (leaf instanceof Tensor) {
-      if (leaf.storage !== recording && leaf.storage.refusal) {
-        throw leaf.storage.refusal(results.pathOf(index));
+      if (leaf.storage !== recording && !hasElements(leaf)) {
+        throw leaf.storage.refusal!(results.pathOf(index));
       }
       return outputs.push(leaf) - 1;
     }

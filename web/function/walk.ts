@@ -9,8 +9,7 @@ import { identityOf, spellStatic } from '../nest/spelling.js';
 import { fromTypedArray } from '../tensor/create.js';
 import { Dim } from '../tensor/dim.js';
 import { defaultFloat, isTypedArray } from '../tensor/dtype.js';
-import { Block } from '../tensor/heap.js';
-import { Tensor } from '../tensor/tensor.js';
+import { hasElements, Tensor } from '../tensor/tensor.js';
 import { mix } from '../tensor/type.js';
 import { Opaque } from './opaque.js';
 import { Variable } from './variable.js';
@@ -98,7 +97,7 @@ export class Walk {
   private addInput(tensor: Tensor): void {
     this.putNumber(tensor.type.form);
     this.inputs.push(tensor);
-    if (!(tensor.storage instanceof Block)) this.isSound = false;
+    if (!hasElements(tensor)) this.isSound = false;
   }
 
   private visit(value: unknown, depth: number): void {

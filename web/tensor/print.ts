@@ -75,7 +75,8 @@ function wrap(cells: string[], indent: number): string {
 export function formatTensor(tensor: Tensor): string {
   const { type, storage } = tensor;
   if (!(storage instanceof Block)) {
-    const state = storage === disposed ? 'disposed' : storage.read ? 'on a device' : 'traced';
+    const state =
+      storage === disposed ? 'disposed' : storage.device ? `on ${storage.device.name}` : 'traced';
     return `${opening}${type.toString()}, ${state})`;
   }
   const { shape, dtype, count } = type;

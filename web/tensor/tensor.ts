@@ -1,6 +1,7 @@
 // The Tensor class. Its op methods are added by ops.generated.ts.
 import { callSite } from '../function/call-site.js';
 import { ShapeError, TraceError, ValueError } from '../errors.js';
+import type { Device } from './device.js';
 import { Dim } from './dim.js';
 import type { Complex, DType, TypedArray } from './dtype.js';
 import { Block, reserve, reservedOffset } from './heap.js';
@@ -15,8 +16,7 @@ export interface Storage {
   release(): void;
   /** For all but a block: why the elements cannot be had at once. `place` starts the message. */
   refusal?(place: string): Error;
-  /** For a device: `Tensor.read`. */
-  read?(tensor: Tensor): Promise<TypedArray>;
+  readonly device?: Device;
 }
 
 export type Scalar = number | bigint | boolean | Complex;
@@ -98,7 +98,28 @@ export class Tensor {
 
   /** `data()` for a tensor on any device. */
   async read<Data extends TypedArray = TypedArray>(): Promise<Data> {
-    return (this.storage.read?.(this) ?? readData(this, 'read()')) as Data | Promise<Data>;
+    if (!this.storage.device) return readData(this, 'read()') as Data;
+    const copy = await this.toCpu();
+    const data = copy.data<Data>();
+    copy.dispose();
+    return data;
+  }
+
+  /** The GPU that holds it, or null. */
+  get device(): Device | null {
+    return this.storage.device ?? null;
+  }
+
+  /** The same values on a GPU. Whatever takes the result runs there. */
+  to(device: Device): Tensor {
+    if (typeof device?.receive === 'function') return handOver(device.receive(this));
+    throw new ValueError('to: expected a GPU from `await tj.webgpu()`. For the CPU, use toCpu().');
+  }
+
+  /** The same values on the CPU. */
+  async toCpu(): Promise<Tensor> {
+    requireElements(this, 'toCpu()');
+    return this.storage.device?.download(this) ?? share(this);
   }
 
   /** The elements as nested arrays. */
@@ -148,6 +169,15 @@ export class Tensor {
   [Symbol.for('nodejs.util.inspect.custom')](): string {
     return this.toString();
   }
+}
+
+/** Whether its values exist, on the CPU or on a device: it is neither traced nor disposed. */
+export function hasElements({ storage }: Tensor): boolean {
+  return storage instanceof Block || storage.device !== undefined;
+}
+
+export function requireElements(tensor: Tensor, place: string): void {
+  if (!hasElements(tensor)) throw tensor.storage.refusal!(place);
 }
 
 export function requireBlock(tensor: Tensor, place: string): Block {

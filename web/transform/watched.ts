@@ -7,7 +7,7 @@ import { flattenNamed, leavesAt } from '../nest/structure.js';
 import { fits } from '../spec/spec.js';
 import { fromTypedArray, scalar } from '../tensor/create.js';
 import { isTypedArray } from '../tensor/dtype.js';
-import { handOver, Tensor } from '../tensor/tensor.js';
+import { handOver, hasElements, Tensor } from '../tensor/tensor.js';
 import { applyStep, Step } from './steps.js';
 
 /** A leaf as a tensor that the open trace can use, if it has elements. */
@@ -15,7 +15,7 @@ export function tensorIn(leaf: unknown, path: () => string): Tensor | undefined 
   if (leaf instanceof Variable) return leaf.value;
   if (isTypedArray(leaf)) return handOver(fromTypedArray(leaf));
   if (!(leaf instanceof Tensor)) return undefined;
-  if (leaf.storage !== recorder && leaf.storage.refusal) throw leaf.storage.refusal(path());
+  if (leaf.storage !== recorder && !hasElements(leaf)) throw leaf.storage.refusal!(path());
   return leaf;
 }
 

@@ -8,6 +8,12 @@
 #include "base/error.h"
 #include "runtime/native/gpu_session.h"
 
+#ifdef TREEJIT_SANITIZE
+// Mesa's software driver leaks a few bytes for each pipeline.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer's name.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libvulkan_lvp.so"; }
+#endif
+
 namespace treejit {
 namespace {
 

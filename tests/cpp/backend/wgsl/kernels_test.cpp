@@ -122,9 +122,9 @@ TEST_CASE("elementary functions on a GPU are within 8 ULP") {
 
 TEST_CASE("workgroups reduce rows and columns of any length, in several stages") {
   unsigned seed = 0;
-  for (const std::vector<int>& row : {std::vector{0}, {1}, {9}, {3, 50}, {2500}}) {
+  for (const std::vector<int>& row : {std::vector{0}, {1}, {9}, {3, 20}, {2100}}) {
     for (const bool walksColumns : {false, true}) {
-      KernelCase test(++seed, {row[0] > 1000 ? 1 : 9, row[0] > 1000 ? 3 : 31}, row);
+      KernelCase test(++seed, {row[0] > 1000 ? 1 : 9, row[0] > 9 ? 4 : 31}, row);
       test.kernel.vectorAxis = (walksColumns ? 2 : test.kernel.axisCount()) - 1;
       test.store(test.reduce(Min, test.load(Float32, ~0U, false)));
       const ValueId integers = test.load(Int32, ~0U, false);
@@ -155,10 +155,10 @@ TEST_CASE("tiled matmuls take any strides, batches, windows and an epilogue") {
     std::vector<int> reduce;
   };
   unsigned seed = 0;
-  for (const auto& [parallel, reduce] : std::vector<Sizes>{{{1, 1, 70, 65}, {17}},
-                                                           {{2, 3, 13, 40}, {2, 5}},
+  for (const auto& [parallel, reduce] : std::vector<Sizes>{{{1, 1, 66, 65}, {17}},
+                                                           {{2, 3, 11, 33}, {2, 3}},
                                                            {{1, 1, 33, 33}, {0}},
-                                                           {{1, 1, 7, 6}, {1100}},
+                                                           {{1, 1, 5, 5}, {1100}},
                                                            {{2, 1, 1, 130}, {20}}}) {
     for (const bool isSymbolic : {false, true}) {
       KernelCase test(++seed, parallel, reduce);

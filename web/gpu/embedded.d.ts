@@ -1,0 +1,2 @@
+// The WGSL module's bytes as text, which the build supplies.
+export * from '../core/embedded.js';

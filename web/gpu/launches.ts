@@ -1,0 +1,133 @@
+// Launch lists, made once for each trace and set of sizes, and replayed for each call.
+import { raw } from '../core/index.js';
+import type { Binding } from '../function/binding.js';
+import { Reply } from '../function/wire.js';
+import type { LaunchList, Program } from './compiler.js';
+import { Pipelines, type Pipeline } from './pipelines.js';
+import { Usage, type PooledBuffer } from './pool.js';
+
+/** src/bindings/calls.cpp */
+interface SlotExports {
+  planOfSlot(slot: number): number;
+  symbolsOfSlot(slot: number): number;
+  noteCallOfSlot(slot: number): void;
+}
+
+// The module's memory is not collected, so it holds only the latest programs.
+const mostPrograms = 512;
+const mostLaunchesEach = 8;
+const headerWords = 4;
+
+interface Compiled {
+  readonly program: Program;
+  /** By shader, as they are needed. */
+  readonly pipelines: Pipeline[];
+  /** By the values of the symbols. */
+  readonly launches: Map<string, Launch>;
+}
+
+export class Launch {
+  readonly #device: GPUDevice;
+  readonly #pipelines: readonly Pipeline[];
+  readonly #uniforms: GPUBindGroup | undefined;
+
+  constructor(
+    readonly list: LaunchList,
+    pipelines: readonly Pipeline[],
+    device: GPUDevice,
+    uniformLayout: GPUBindGroupLayout,
+  ) {
+    this.#device = device;
+    this.#pipelines = pipelines;
+    if (list.dispatches.length === 0) return;
+    const usage = Usage.Uniform | Usage.CopyTarget;
+    const buffer = device.createBuffer({ size: list.uniforms.byteLength, usage });
+    device.queue.writeBuffer(buffer, 0, list.uniforms);
+    this.#uniforms = device.createBindGroup({
+      layout: uniformLayout,
+      entries: [{ binding: 0, resource: { buffer, size: list.uniformBindingBytes } }],
+    });
+  }
+
+  submit(buffers: readonly PooledBuffer[]): void {
+    if (!this.#uniforms) return;
+    const words = this.list.dispatches;
+    const encoder = this.#device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    for (let at = 0; at < words.length;) {
+      const { handle, storage } = this.#pipelines[words[at]!]!;
+      pass.setPipeline(handle);
+      pass.setBindGroup(0, storage.bind(buffers, words, at + headerWords));
+      pass.setBindGroup(1, this.#uniforms, words, at + 1, 1);
+      pass.dispatchWorkgroups(words[at + 2]!, words[at + 3]);
+      at += headerWords + storage.count;
+    }
+    pass.end();
+    this.#device.queue.submit([encoder.finish()]);
+  }
+}
+
+export class Launches {
+  readonly #device: GPUDevice;
+  readonly #compile: (planWords: readonly number[]) => Program;
+  readonly #pipelines: Pipelines;
+  /** By function and trace, oldest first. */
+  readonly #compiled = new Map<string, Compiled>();
+  readonly #byBinding = new WeakMap<Binding, Launch>();
+
+  constructor(device: GPUDevice, compile: (planWords: readonly number[]) => Program) {
+    this.#device = device;
+    this.#compile = compile;
+    this.#pipelines = new Pipelines(device);
+  }
+
+  /** Counts a call of the binding's function. */
+  forCall(binding: Binding): Launch {
+    const launch = this.#byBinding.get(binding) ?? this.#find(binding);
+    binding.cache.calls++;
+    raw<SlotExports>().noteCallOfSlot(binding.slot);
+    return launch;
+  }
+
+  dispose(): void {
+    for (const { program } of this.#compiled.values()) program.delete();
+    this.#compiled.clear();
+  }
+
+  // An eager transform has a new binding for each call, of the same trace.
+  #find(binding: Binding): Launch {
+    const compiled = this.#compiledFor(binding);
+    const symbols = new Reply(raw<SlotExports>().symbolsOfSlot(binding.slot)).list();
+    const launch = compiled.launches.get(symbols.join()) ?? this.#bind(compiled, symbols);
+    this.#byBinding.set(binding, launch);
+    return launch;
+  }
+
+  #bind({ program, pipelines, launches }: Compiled, symbols: readonly number[]): Launch {
+    const list = program.bind(symbols);
+    for (let at = 0; at < list.dispatches.length;) {
+      const shader = list.dispatches[at]!;
+      pipelines[shader] ??= this.#pipelines.of(program.shader(shader));
+      at += headerWords + pipelines[shader].storage.count;
+    }
+    const launch = new Launch(list, pipelines, this.#device, this.#pipelines.uniformLayout);
+    if (launches.size >= mostLaunchesEach) launches.clear();
+    launches.set(symbols.join(), launch);
+    return launch;
+  }
+
+  #compiledFor({ cache, record, slot }: Binding): Compiled {
+    const key = `${cache.id} ${record.number}`;
+    const known = this.#compiled.get(key);
+    if (known) return known;
+    const program = this.#compile(new Reply(raw<SlotExports>().planOfSlot(slot)).list());
+    for (const [oldKey, oldest] of this.#compiled) {
+      if (this.#compiled.size < mostPrograms) break;
+      oldest.program.delete();
+      this.#compiled.delete(oldKey);
+    }
+    const compiled = { program, pipelines: [], launches: new Map() };
+    this.#compiled.set(key, compiled);
+    return compiled;
+  }
+}
