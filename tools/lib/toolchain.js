@@ -33,6 +33,8 @@ const environments = {
   tidy: ['clang-tools=22'],
   // The oldest Node that the package supports.
   node20: ['nodejs=20'],
+  // Only for regenerating the conformance table's expected values.
+  conformance: ['python', 'numpy=2', 'scipy', 'jax', 'jaxlib=*=cpu*'],
 };
 
 /** Resolves to the folder of the environment `name`, which is created on first use. */

@@ -1,0 +1,12 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { readOps } from '../../tools/generate-ops.js';
+import { cases } from './cases.js';
+import { cpu, testConformance } from './suite.js';
+
+test('every op has a row in the conformance table', () => {
+  const names = readOps().map(({ name }) => name);
+  assert.deepEqual(new Set(cases.map(({ op }) => op)), new Set(names));
+});
+
+testConformance(cpu);
