@@ -2,5 +2,6 @@
 export const entries = {
   index: 'web/index.ts',
   manual: 'web/manual.ts',
+  io: 'web/io/index.ts',
   util: 'web/util/index.ts',
 };

@@ -16,3 +16,4 @@ export { broadcastPrefix, merge, partition, transpose } from './rearrange.js';
 export { register, type ClassHandlers } from './registry.js';
 export type { Structure } from './structure.js';
 export type { LeafOf, LeafOptions, MapLeaves, Nested, Path } from './types.js';
+export { ravel, splitStatic } from './tensors.js';

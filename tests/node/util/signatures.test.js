@@ -1,7 +1,7 @@
 /* oxlint-disable no-unused-vars -- the parameters are what is being tested */
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { ValueError } from 'treejit';
+import { jit, ValueError } from 'treejit';
 import {
   argsIndexes,
   localKwargs,
@@ -33,6 +33,7 @@ test('names are read from every form of function', function () {
     function* named(x, y) {},
     { async(x, y) {} }.async,
     { 'odd name'(x, y) {} }['odd name'],
+    jit((x, y) => x),
     Model,
     class extends Model {},
     Model.prototype.method,

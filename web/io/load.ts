@@ -1,0 +1,87 @@
+// Reading a file's bytes as a tree of tensors.
+import { LimitError, ValueError } from '../errors.js';
+import { withFormats } from '../formats/index.js';
+import { spellLeaf } from '../nest/spelling.js';
+import { adoptBytes } from '../tensor/create.js';
+import type { Tensor } from '../tensor/tensor.js';
+import { checkedTypeOf, type TensorType } from '../tensor/type.js';
+import {
+  allocateBytes,
+  formatCodes,
+  type FileVisitor,
+  type TensorFileBindings,
+} from './bindings.js';
+import { outlineKey, readOutline } from './outline.js';
+
+/** Bytes, or what gives them: a Blob, a File or a Response. */
+export type FileBytes = ArrayBufferLike | ArrayBufferView | { arrayBuffer(): Promise<ArrayBuffer> };
+
+export interface LoadOptions {
+  /** Gives an archive's tensors by stored name, even if `save` recorded a tree in it. */
+  readonly flat?: boolean;
+}
+
+async function bytesFrom(file: unknown): Promise<Uint8Array> {
+  if (ArrayBuffer.isView(file))
+    return new Uint8Array(file.buffer, file.byteOffset, file.byteLength);
+  const source = Object(file) as Partial<Response & ArrayBuffer>;
+  if (source.ok === false) {
+    throw new ValueError(`The request for ${source.url} failed with status ${source.status}.`);
+  }
+  if (typeof source.arrayBuffer === 'function') return new Uint8Array(await source.arrayBuffer());
+  if (typeof source.byteLength === 'number') return new Uint8Array(source as ArrayBuffer);
+  throw new ValueError(
+    `Expected a file's bytes, but got ${typeof file === 'string' ? 'a string' : spellLeaf(file)}. ` +
+      'Pass `await readFile(path)`, without an encoding, or `await fetch(url)`.',
+  );
+}
+
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+function read(bytes: Uint8Array, tensor?: FileVisitor['tensor']) {
+  const metadata = new Map<string, string>();
+  const visitor: FileVisitor = {
+    tensor,
+    metadata: (key, value) => metadata.set(decoder.decode(key), decoder.decode(value)),
+  };
+  const format = withFormats(({ readTensorFile }: TensorFileBindings) =>
+    readTensorFile(bytes, visitor),
+  );
+  return { format, metadata };
+}
+
+/**
+ * The tree that `save` wrote, with tensors for its Variables and typed arrays. Any other
+ * safetensors or npz file gives an object of tensors by stored name, and an npy file a tensor.
+ * `Tree` is the caller's claim, and is not checked: `restore` checks.
+ */
+export async function load<Tree = Record<string, Tensor>>(
+  file: FileBytes,
+  options: LoadOptions = {},
+): Promise<Tree> {
+  const found: [string, TensorType, Uint8Array][] = [];
+  const { format, metadata } = read(await bytesFrom(file), (text, dtype, shape, byteCount) => {
+    const name = decoder.decode(text);
+    try {
+      found.push([name, checkedTypeOf(dtype, shape), allocateBytes(byteCount)]);
+    } catch (error) {
+      if (!(error instanceof LimitError)) throw error;
+      const path = `file[${spellLeaf(name)}]`;
+      throw new LimitError(`${path}: ${error.message}`, path);
+    }
+    return found.at(-1)![2];
+  });
+  const tensors = new Map(found.map(([name, type, bytes]) => [name, adoptBytes(type, bytes)]));
+  if (format === formatCodes.npy) return tensors.get('') as Tree;
+  const outline = options.flat ? undefined : metadata.get(outlineKey);
+  return (
+    outline === undefined ? Object.fromEntries(tensors) : readOutline(outline, tensors)
+  ) as Tree;
+}
+
+/** The text that a file keeps beside its tensors, which are not read. */
+export async function loadMetadata(file: FileBytes): Promise<Record<string, string>> {
+  const { metadata } = read(await bytesFrom(file));
+  metadata.delete(outlineKey);
+  return Object.fromEntries(metadata);
+}

@@ -1,0 +1,140 @@
+// A tree as JSON: its containers and static leaves, with a name in place of each tensor. Files
+// keep it in their metadata. Nodes are listed depth first, so that the JSON itself stays shallow:
+//   ["tensor", name], ["value", JSON], ["number", "NaN"], ["bigint", "1"], ["undefined"],
+//   [container, arity or keys], or ["class", arity or keys, name] and then the static data.
+import { FormatError, ValueError } from '../errors.js';
+import { spellPath, type Step } from '../nest/encode.js';
+import { Budget, maxDepth } from '../nest/limits.js';
+import { kindOf, NodeKind, rebuild } from '../nest/node.js';
+import { registrationNamed } from '../nest/registry.js';
+import { spellLeaf } from '../nest/spelling.js';
+
+/** The metadata entry that holds an outline. */
+export const outlineKey = 'treejit.tree';
+
+const version = 1;
+// In the order of NodeKind.
+const containers = ['', 'array', 'object', 'nullPrototypeObject', 'map', 'class'];
+
+type Node = unknown[];
+
+function staticNode(value: unknown, steps: readonly Step[], role: string): Node {
+  if (value === undefined) return ['undefined'];
+  if (typeof value === 'bigint') return ['bigint', String(value)];
+  if (typeof value === 'number' && (!Number.isFinite(value) || Object.is(value, -0))) {
+    return ['number', spellLeaf(value)];
+  }
+  if (value === null || ['number', 'string', 'boolean'].includes(typeof value)) {
+    return ['value', value];
+  }
+  const path = spellPath('tree', steps);
+  throw new ValueError(
+    `${path}: ${role}${spellLeaf(value)} cannot be saved. A file holds tensors, numbers, bigints, ` +
+      'strings, booleans, null and undefined. Leave it out, or nest.register its class.',
+    path,
+  );
+}
+
+/** `store` keeps a leaf and gives its name, or gives undefined for one that is no tensor. */
+export function writeOutline(
+  tree: unknown,
+  store: (leaf: unknown, steps: readonly Step[]) => string | undefined,
+): string {
+  const nodes: Node[] = [];
+  const steps: Step[] = [];
+  const budget = new Budget(tree, 'tree');
+
+  const describe = (value: unknown, depth: number, isData: boolean): void => {
+    const kind = kindOf(value);
+    if (kind === NodeKind.Leaf) {
+      const name = isData ? undefined : store(value, steps);
+      const role = isData ? 'the static data ' : '';
+      nodes.push(name === undefined ? staticNode(value, steps, role) : ['tensor', name]);
+      return;
+    }
+    const branch = budget.open(value, kind, depth);
+    const { keys, children, registration } = branch;
+    const keyNodes =
+      kind === NodeKind.Map ? keys!.map((key) => staticNode(key, steps, 'the key ')) : keys;
+    nodes.push([
+      containers[kind],
+      keyNodes ?? children.length,
+      ...(registration ? [registration.name] : []),
+    ]);
+    if (registration) describe(branch.data, depth + 1, true);
+    for (let position = 0; position < children.length; position++) {
+      if (!isData) steps.push([branch, position]);
+      describe(children[position], depth + 1, isData);
+      if (!isData) steps.pop();
+    }
+  };
+  describe(tree, 0, false);
+  return JSON.stringify({ version, nodes });
+}
+
+const flatRemedy = 'load(bytes, { flat: true }) gives its tensors by name.';
+
+function refuse(fault = 'is damaged'): never {
+  throw new FormatError(`The file's record of its tree ${fault}. ${flatRemedy}`);
+}
+
+function staticValue(node: unknown): unknown {
+  const [tag, value] = Array.isArray(node) ? (node as Node) : refuse();
+  if (tag === 'undefined') return undefined;
+  if (tag === 'value' && kindOf(value) === NodeKind.Leaf) return value;
+  if (tag === 'number' && typeof value === 'string') return Number(value);
+  if (tag === 'bigint' && typeof value === 'string' && /^-?\d+$/.test(value)) return BigInt(value);
+  return refuse();
+}
+
+function nodesOf(text: string): unknown[] {
+  let outline: { version?: unknown; nodes?: unknown } | null;
+  try {
+    outline = JSON.parse(text) as typeof outline;
+  } catch {
+    refuse();
+  }
+  if (typeof outline?.version === 'number' && outline.version !== version) {
+    refuse(`has version ${outline.version}, and this treejit reads ${version}`);
+  }
+  return Array.isArray(outline?.nodes) ? outline.nodes : refuse();
+}
+
+function keysOf(kind: NodeKind, listed: unknown): unknown[] | null {
+  if (typeof listed === 'number' && (kind === NodeKind.Array || kind === NodeKind.Class))
+    return null;
+  if (!Array.isArray(listed) || kind === NodeKind.Array) refuse();
+  if (kind === NodeKind.Map) return listed.map(staticValue);
+  return listed.every((key) => typeof key === 'string') ? listed : refuse();
+}
+
+/** The tree that an outline describes, which must use exactly the given tensors. */
+export function readOutline(text: string, tensors: ReadonlyMap<string, unknown>): unknown {
+  const nodes = nodesOf(text).values();
+  const unused = new Set(tensors.keys());
+
+  const build = (depth: number): unknown => {
+    const node: unknown = nodes.next().value;
+    const [tag, detail, name] = Array.isArray(node) ? (node as Node) : refuse();
+    if (tag === 'tensor' && typeof detail === 'string') {
+      unused.delete(detail);
+      return tensors.get(detail) ?? refuse(`needs the tensor ${spellLeaf(detail)}, which it lacks`);
+    }
+    const kind: NodeKind = containers.indexOf(tag as string);
+    if (kind <= NodeKind.Leaf) return staticValue(node);
+    if (depth >= maxDepth) refuse();
+    const keys = keysOf(kind, detail);
+    const registration = kind === NodeKind.Class ? registrationNamed(name as string) : undefined;
+    if (kind === NodeKind.Class && !registration) {
+      refuse(`has the class ${spellLeaf(name)}: pass it to nest.register before loading`);
+    }
+    const data = registration && build(depth + 1);
+    const children = [];
+    while (children.length < (keys?.length ?? (detail as number))) children.push(build(depth + 1));
+    return rebuild({ kind, keys, registration, data }, children);
+  };
+  const tree = build(0);
+  if (!nodes.next().done) refuse();
+  for (const name of unused) refuse(`has no place for the tensor ${spellLeaf(name)}`);
+  return tree;
+}
