@@ -29,8 +29,8 @@ function samplesOf(markdown) {
   return samples;
 }
 
-async function runFile(path) {
-  const { ok, output } = await attempt(process.execPath, [path], {
+async function runFile(path, ...flags) {
+  const { ok, output } = await attempt(process.execPath, [path, ...flags], {
     cwd: scratch,
     timeout: 120_000,
   });
@@ -58,4 +58,4 @@ for (const page of pages) {
   }
 }
 
-for (const example of examples) test(example, () => runFile(join(root, example)));
+for (const example of examples) test(example, () => runFile(join(root, example), '--small'));

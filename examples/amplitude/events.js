@@ -1,0 +1,49 @@
+// Simulated events, as batches of { pairs: { s12, s23 }, weight }.
+import * as tj from 'treejit';
+import { helicityCosine, intensity, masses, parentMass } from './model.js';
+
+const candidatesPerDraw = 100_000;
+// Above the intensity's peak anywhere in the physical region.
+export const intensityBound = 60;
+
+export const ranges = {
+  s12: [(masses[1] + masses[2]) ** 2, (parentMass - masses[3]) ** 2],
+  s23: [(masses[2] + masses[3]) ** 2, (parentMass - masses[1]) ** 2],
+};
+
+const draw = tj.jit(function draw(key, parameters) {
+  const uniform = (source, [min, max]) =>
+    tj.random.uniform(source, [candidatesPerDraw], { min, max, dtype: 'float64' });
+  const [first, second, third] = tj.random.split(key, 3);
+  const pairs = { s12: uniform(first, ranges.s12), s23: uniform(second, ranges.s23) };
+  const isPhysical = helicityCosine(pairs, [1, 2, 3]).abs().less(1);
+  if (parameters === null) return { pairs, isKept: isPhysical };
+  const isAccepted = uniform(third, [0, intensityBound]).less(intensity(parameters, pairs));
+  return { pairs, isKept: isPhysical.logicalAnd(isAccepted) };
+});
+
+function* keptPoints(seed, parameters) {
+  for (let round = 0; ; round++) {
+    const { pairs, isKept } = draw(tj.random.foldIn(tj.random.key(seed), round), parameters);
+    yield [pairs.s12.data(), pairs.s23.data(), isKept.data()];
+  }
+}
+
+// Uniform over the physical region, or distributed as the intensity if there are parameters. The
+// last batch is shorter.
+export function* simulate({ count, batchSize, seed, parameters = null }) {
+  const points = keptPoints(seed, parameters);
+  let [s12, s23, isKept] = points.next().value;
+  let next = 0;
+  for (let start = 0; start < count; start += batchSize) {
+    const size = Math.min(batchSize, count - start);
+    const pairs = { s12: new Float64Array(size), s23: new Float64Array(size) };
+    for (let filled = 0; filled < size; next++) {
+      if (next === candidatesPerDraw) [[s12, s23, isKept], next] = [points.next().value, 0];
+      if (!isKept[next]) continue;
+      pairs.s12[filled] = s12[next];
+      pairs.s23[filled++] = s23[next];
+    }
+    yield { pairs: tj.nest.map((x) => tj.tensor(x), pairs), weight: tj.ones([size], 'float64') };
+  }
+}
