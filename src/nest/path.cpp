@@ -45,18 +45,14 @@ std::vector<NodeId> nodesBelowRoot(const Structure& structure, NodeId node) {
 
 std::string opening(const Structure& structure, NodeId node) {
   switch (structure.kind(node)) {
-    case NodeKind::Leaf:
-      return "*";
-    case NodeKind::Array:
-      return "[";
-    case NodeKind::Map:
-      return "Map {";
+    case NodeKind::Leaf: return "*";
+    case NodeKind::Array: return "[";
+    case NodeKind::Map: return "Map {";
     case NodeKind::Class: {
       const std::string_view data = structure.staticData(node);
       return cat(structure.className(node), data == "undefined" ? "" : cat("(", data, ")"), " {");
     }
-    default:
-      return "{";
+    default: return "{";
   }
 }
 
@@ -118,18 +114,13 @@ std::string keyListText(const Structure& structure, NodeId node) {
 
 std::string describeNode(const Structure& structure, NodeId node) {
   switch (structure.kind(node)) {
-    case NodeKind::Leaf:
-      return "a leaf";
-    case NodeKind::Array:
-      return cat("an array of length ", structure.arity(node));
-    case NodeKind::Object:
-      return "an object with keys " + keyListText(structure, node);
+    case NodeKind::Leaf: return "a leaf";
+    case NodeKind::Array: return cat("an array of length ", structure.arity(node));
+    case NodeKind::Object: return "an object with keys " + keyListText(structure, node);
     case NodeKind::NullPrototypeObject:
       return "a null-prototype object with keys " + keyListText(structure, node);
-    case NodeKind::Map:
-      return "a Map with keys " + keyListText(structure, node);
-    default:
-      return cat("an instance of ", structure.className(node));
+    case NodeKind::Map: return "a Map with keys " + keyListText(structure, node);
+    default: return cat("an instance of ", structure.className(node));
   }
 }
 

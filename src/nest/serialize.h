@@ -1,4 +1,4 @@
-// A structure as bytes: how one crosses from JavaScript (web/nest/encode.ts), and how files hold it.
+// A structure as bytes, as it crosses from JavaScript (web/nest/encode.ts) and as files hold it.
 //
 // Every number is an unsigned LEB128. A text is its count of code points, then those. Each node is
 //   kind + 8 * key kind;  its index or key text;  for a class, its name and static data;

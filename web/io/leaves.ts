@@ -16,13 +16,20 @@ export function isStorable(value: unknown): value is Storable {
 /** Throws if the leaf is disposed or traced. The path is spelled only then. */
 export function requireElements(leaf: unknown, path: () => string): void {
   const value = leaf instanceof Variable ? leaf.current : leaf;
-  if (!(value instanceof Tensor) || value.storage instanceof Block || value.storage.read) return;
+  if (!(value instanceof Tensor) || value.storage instanceof Block || value.storage.device) return;
   throw value.storage.refusal!(path());
 }
 
-export function asTensor(value: Storable): Tensor {
+function asTensor(value: Storable): Tensor {
   if (value instanceof Variable) return value.value;
   return value instanceof Tensor ? value : tensor(value);
+}
+
+/** A stored leaf as a tensor that lives where the template's leaf does. */
+export function tensorFor(slot: unknown, stored: Storable): Tensor {
+  const present = slot instanceof Variable ? slot.current : slot;
+  const device = present instanceof Tensor ? present.device : null;
+  return device ? asTensor(stored).to(device) : asTensor(stored);
 }
 
 /** A view that holds until the next tensor is made. */

@@ -53,12 +53,11 @@ function read(bytes: Uint8Array, tensor?: FileVisitor['tensor']) {
 /**
  * The tree that `save` wrote, with tensors for its Variables and typed arrays. Any other
  * safetensors or npz file gives an object of tensors by stored name, and an npy file a tensor.
- * `Tree` is the caller's claim, and is not checked: `restore` checks.
  */
-export async function load<Tree = Record<string, Tensor>>(
-  file: FileBytes,
-  options: LoadOptions = {},
-): Promise<Tree> {
+export function load(file: FileBytes, options?: LoadOptions): Promise<Record<string, Tensor>>;
+/** `Tree` is the caller's claim, and is not checked: `restore` checks. */
+export function load<Tree>(file: FileBytes, options?: LoadOptions): Promise<Tree>;
+export async function load(file: FileBytes, options: LoadOptions = {}): Promise<unknown> {
   const found: [string, TensorType, Uint8Array][] = [];
   const { format, metadata } = read(await bytesFrom(file), (text, dtype, shape, byteCount) => {
     const name = decoder.decode(text);
@@ -72,11 +71,9 @@ export async function load<Tree = Record<string, Tensor>>(
     return found.at(-1)![2];
   });
   const tensors = new Map(found.map(([name, type, bytes]) => [name, adoptBytes(type, bytes)]));
-  if (format === formatCodes.npy) return tensors.get('') as Tree;
+  if (format === formatCodes.npy) return tensors.get('');
   const outline = options.flat ? undefined : metadata.get(outlineKey);
-  return (
-    outline === undefined ? Object.fromEntries(tensors) : readOutline(outline, tensors)
-  ) as Tree;
+  return outline === undefined ? Object.fromEntries(tensors) : readOutline(outline, tensors);
 }
 
 /** The text that a file keeps beside its tensors, which are not read. */

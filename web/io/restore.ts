@@ -9,11 +9,11 @@ import { isSpecified, type Spec } from '../spec/spec.js';
 import type { TypedArray } from '../tensor/dtype.js';
 import type { Tensor } from '../tensor/tensor.js';
 import {
-  asTensor,
   describeLeaf,
   fits,
   requireElements,
   sameElements,
+  tensorFor,
   type Storable,
 } from './leaves.js';
 import { nameOf } from './names.js';
@@ -195,7 +195,7 @@ export function restore<Tree>(
   const values = slots.map((slot) => {
     const entry = pairs.get(slot);
     if (!entry) return slot.value;
-    return isSpecified(slot.value) ? asTensor(entry.value as Storable) : entry.value;
+    return isSpecified(slot.value) ? tensorFor(slot.value, entry.value as Storable) : entry.value;
   });
   const leaves = slots.map((slot, leaf) =>
     slot.value instanceof Variable ? slot.value : values[leaf],

@@ -83,8 +83,8 @@ export async function save(
   }
 
   const downloads = stored.flatMap((entry) => {
-    if (!(entry.elements instanceof Tensor && entry.elements.storage.read)) return [];
-    return entry.elements.read().then((data) => (entry.elements = data));
+    if (!(entry.elements instanceof Tensor && entry.elements.device)) return [];
+    return entry.elements.toCpu().then((copy) => (entry.elements = copy));
   });
   if (downloads.length > 0) await Promise.all(downloads);
 

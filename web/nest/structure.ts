@@ -15,7 +15,8 @@ export interface Fork extends Branch<Fork | null> {
 
 /** The containers of a tree, without its leaves. `Tree` is the type of the tree it came from. */
 export class Structure<Tree = unknown> {
-  declare private readonly tree?: Tree;
+  // Only for the types: it carries `Tree`, and makes a structure a leaf.
+  declare protected readonly treeType?: () => Tree;
   /** @internal */
   readonly skeleton: Fork | null;
   readonly leafCount: number;

@@ -1,4 +1,5 @@
 // Small helpers for writing layers.
+/// <reference lib="esnext.disposable" preserve="true" />
 import { ValueError } from '../errors.js';
 import { spellStatic } from '../nest/spelling.js';
 
