@@ -33,15 +33,16 @@ int64_t positiveFor(const Call& call, int slot, size_t axis, int64_t fallback) {
 }
 
 // [before, after] for an axis of `size`, over which a window spans `span`.
-Shape paddingFor(const Call& call, size_t axis, const Dim& size, const Dim& span, int64_t stride) {
+Shape paddingFor(const Call& call, size_t axis, const Dim& size, const Dim& span, int64_t stride,
+                 bool isPooling) {
   const Argument& padding = call.argument(paddingSlot);
-  if (!call.has(paddingSlot) || padding.text == "VALID" || padding.text == "valid") return Shape(2);
-  if (padding.kind != Argument::Kind::Text) {
+  if (call.has(paddingSlot) && padding.kind != Argument::Kind::Text) {
     return call.pair(paddingSlot, itemFor(call, paddingSlot, axis));
   }
-  if (padding.text != "SAME" && padding.text != "same") {
+  const std::string_view mode = call.text(paddingSlot, isPooling ? "VALID" : "SAME");
+  if (mode == "VALID" || mode == "valid") return Shape(2);
+  if (mode != "SAME" && mode != "same")
     call.refuse(paddingSlot, padding, "'SAME', 'VALID' or sizes");
-  }
   const Dim total = (ceilDivide(size, stride) - 1) * stride + span - size;
   if (!call.graph().symbols().atMost(0, total)) return Shape(2);
   return {floorDivide(total, 2), ceilDivide(total, 2)};
@@ -61,7 +62,7 @@ Value windows(const Call& call, const Value& x, const Shape& sizes, double fill,
     dilations.push_back(positiveFor(call, dilationSlot, axis, 1));
     const Dim& size = x.shape()[axis + 1];
     const Dim span = (sizes[axis] - 1) * dilations[axis] + 1;
-    const Shape padding = paddingFor(call, axis, size, span, stride);
+    const Shape padding = paddingFor(call, axis, size, span, stride, isPooling);
     widths = joined(widths, padding);
     const Dim fitting = floorDivide(size + padding[0] + padding[1] - span, stride) + 1;
     view.sizes.push_back(x.symbols().atMost(0, fitting) ? fitting : 0);
@@ -117,29 +118,21 @@ void maxPool(Call& call) {
   call.give(pooled(call, call[0], dtype == DType::UInt8 ? 0 : lowest, max));
 }
 
-void avgPool(Call& call) {
-  const Value x = inexact(call[0]);
-  if (!call.has(paddingSlot)) return call.give(pooled(call, x, 0, mean));
-  Shape plane = x.shape();
-  const Value total = pooled(call, x, 0, sum);
-  plane.front() = plane.back() = 1;
-  call.give(total / pooled(call, full(call.graph(), plane, 1, x.dtype()), 0, sum));
-}
+void avgPool(Call& call) { call.give(pooled(call, inexact(call[0]), 0, mean)); }
 
 constexpr Op rows[] = {
     /// Slides filters [spatial..., inputs, outputs] over x [batch, spatial..., inputs], without
-    /// flipping them. The padding is 'VALID' by default.
+    /// flipping them. The padding is 'SAME' by default.
     {"nn.conv",
      "x: Operand, filters: Operand, "
      "options?: { stride?: Axes, dilation?: Axes, padding?: Padding }",
      conv},
     /// The greatest element of each window of x [batch, spatial..., channels]. By default the
-    /// stride
-    /// is the window's size.
+    /// stride is the window's size, and the padding 'VALID'.
     {"nn.maxPool",
      "x: Operand, window: Axes, options?: { stride?: Axes, dilation?: Axes, padding?: Padding }",
      maxPool},
-    /// Like `maxPool`, with the mean of each window. Padding does not count toward it.
+    /// Like `maxPool`, with the mean of each window. Padding counts as zeros.
     {"nn.avgPool",
      "x: Operand, window: Axes, options?: { stride?: Axes, dilation?: Axes, padding?: Padding }",
      avgPool},

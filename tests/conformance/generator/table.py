@@ -351,27 +351,27 @@ def each(value, rank):
     return tuple(value) if isinstance(value, list) else (value,) * rank
 
 
-def padding_of(options, rank):
-    padding = options.get("padding", "VALID")
+def padding_of(options, rank, default):
+    padding = options.get("padding", default)
     return padding if isinstance(padding, str) else [each(item, 2) for item in each(padding, rank)]
 
 
 def conv(a, filters, options):
     rank = a.ndim - 2
     layout = "N" + "HWD"[:rank] + "C"
-    return lax.conv_general_dilated(a, filters, each(options.get("stride", 1), rank), padding_of(options, rank), None,
+    return lax.conv_general_dilated(a, filters, each(options.get("stride", 1), rank), padding_of(options, rank, "SAME"), None,
                                     each(options.get("dilation", 1), rank), (layout, "HWD"[:rank] + "IO", layout))
 
 
 def pool(a, window, options, initial=-inf, combine=lax.max):
     rank = a.ndim - 2
-    padding = padding_of(options, rank)
+    padding = padding_of(options, rank, "VALID")
     return lax.reduce_window(a, initial, combine, (1, *each(window, rank), 1), (1, *each(options.get("stride", window), rank), 1),
                              padding if isinstance(padding, str) else [(0, 0), *padding, (0, 0)])
 
 
 def average(a, window, options):
-    return pool(a, window, options, 0.0, lax.add) / pool(jnp.ones_like(a), window, options, 0.0, lax.add)
+    return pool(a, window, options, 0.0, lax.add) / np.prod(each(window, a.ndim - 2))
 
 
 image = floats(N, 3, 4, 1)
