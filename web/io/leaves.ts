@@ -3,8 +3,8 @@ import { Variable } from '../function/variable.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { isSpecified, Spec } from '../spec/spec.js';
 import { isTypedArray, type TypedArray } from '../tensor/dtype.js';
-import { Block } from '../tensor/heap.js';
 import { borrowBytes } from '../tensor/read.js';
+import { hasElements } from '../tensor/tensor.js';
 import { tensor, Tensor } from '../tensor/index.js';
 
 export type Storable = Tensor | Variable | TypedArray;
@@ -16,7 +16,7 @@ export function isStorable(value: unknown): value is Storable {
 /** Throws if the leaf is disposed or traced. The path is spelled only then. */
 export function requireElements(leaf: unknown, path: () => string): void {
   const value = leaf instanceof Variable ? leaf.current : leaf;
-  if (!(value instanceof Tensor) || value.storage instanceof Block || value.storage.device) return;
+  if (!(value instanceof Tensor) || hasElements(value)) return;
   throw value.storage.refusal!(path());
 }
 

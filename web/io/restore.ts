@@ -4,7 +4,7 @@ import { Variable } from '../function/variable.js';
 import { pathsOf } from '../nest/flatten.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { assemble, flattenNamed } from '../nest/structure.js';
-import type { LeafOf, MapLeaves, Path } from '../nest/types.js';
+import type { Path, ReplaceLeaves } from '../nest/types.js';
 import { isSpecified, type Spec } from '../spec/spec.js';
 import type { TypedArray } from '../tensor/dtype.js';
 import type { Tensor } from '../tensor/tensor.js';
@@ -26,9 +26,7 @@ export interface RestoreOptions {
 }
 
 /** `Tree` with tensors for its specs and typed arrays. */
-export type Restored<Tree> = [Extract<LeafOf<Tree>, Spec | TypedArray>] extends [never]
-  ? Tree
-  : MapLeaves<Tree, Exclude<LeafOf<Tree>, Spec | TypedArray> | Tensor>;
+export type Restored<Tree> = ReplaceLeaves<Tree, Spec | TypedArray, Tensor>;
 
 const faults = ['missing', 'mismatched', 'colliding', 'unused'] as const;
 type Fault = (typeof faults)[number];

@@ -7,7 +7,7 @@ import { concat } from '../tensor/ops.generated.js';
 import { Tensor } from '../tensor/tensor.js';
 import { splitDict } from './dicts.js';
 import { assemble, flattenNamed, type Structure } from './structure.js';
-import type { LeafOf, MapLeaves } from './types.js';
+import type { ReplaceLeaves } from './types.js';
 
 /** A mapping with some of its keys left out, at every depth. */
 type Part<Mapping> = { [Key in keyof Mapping]?: Part<Mapping[Key]> | Mapping[Key] };
@@ -23,9 +23,7 @@ export function splitStatic<Mapping extends object>(
   return splitDict(tree, isTensor) as [Part<Mapping>, Part<Mapping>];
 }
 
-type Unravelled<Tree> = [Extract<LeafOf<Tree>, Variable | TypedArray>] extends [never]
-  ? Tree
-  : MapLeaves<Tree, Exclude<LeafOf<Tree>, Variable | TypedArray> | Tensor>;
+type Unravelled<Tree> = ReplaceLeaves<Tree, Variable | TypedArray, Tensor>;
 
 // These closures are made apart from `ravel`, so that they do not keep its tensors alive.
 type LeafMaker = (vector: Tensor) => unknown;

@@ -45,6 +45,15 @@ export type LeafOf<Tree, Seen extends unknown[] = []> = unknown extends Tree
           ? Tree
           : LeafOf<Required<Tree>[keyof Tree], [...Seen, 0]>;
 
+/** `Tree` with a `To` for each leaf that is a `From`. A subtree without one keeps its own type. */
+export type ReplaceLeaves<Tree, From, To> = Tree extends From
+  ? To
+  : [Extract<LeafOf<Tree>, From>] extends [never]
+    ? Tree
+    : Tree extends ReadonlyMap<infer Key, infer Value>
+      ? Map<Key, ReplaceLeaves<Value, From, To>>
+      : { [Key in keyof Tree]: ReplaceLeaves<Tree[Key], From, To> };
+
 export type LeavesOf<Trees extends readonly unknown[]> = {
   [Index in keyof Trees]: LeafOf<Trees[Index]>;
 };

@@ -171,7 +171,7 @@ export class Tensor {
   }
 }
 
-/** Whether its values exist, on the CPU or on a device: it is neither traced nor disposed. */
+/** @internal Whether its values exist, on the CPU or a device: it is not traced or disposed. */
 export function hasElements({ storage }: Tensor): boolean {
   return storage instanceof Block || storage.device !== undefined;
 }
