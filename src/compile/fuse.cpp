@@ -16,6 +16,7 @@ constexpr size_t maxGroupRoots = 256;
 constexpr size_t maxCopies = 4;
 // These bound each search, which keeps fusion linear.
 constexpr size_t hostsTried = 4;
+constexpr size_t nodesWeighed = 48;
 constexpr size_t siblingsTried = 16;
 constexpr NodeId scalarFamily = -1;
 
@@ -92,23 +93,25 @@ class Fuser {
            });
   }
 
-  // What a second computation of a node adds to a group, given what the group wants anyway.
-  [[nodiscard]] int costOfCopy(const Use& use) const {
-    int cost = 0;
-    std::vector<NodeId> pending{use.node};
-    for (size_t next = 0; next < pending.size() && cost <= storeAndLoadCost; ++next) {
-      const NodeId id = pending[next];
+  // What a second computation of a node adds to a group, given what the group wants anyway. An
+  // operand's cost is shared among its users, since the group will likely want those too.
+  [[nodiscard]] double costOfCopy(const Use& use) const {
+    double cost = 0;
+    std::vector<std::pair<NodeId, double>> pending{{use.node, 1}};
+    for (size_t next = 0; next < std::min(pending.size(), nodesWeighed); ++next) {
+      const auto [id, share] = pending[next];
       const PrimitiveClass kind = classOf(id);
       if (kind == PrimitiveClass::Reduce || kind == PrimitiveClass::Contract) return costlyToRepeat;
-      cost += grouping_.costOf(id);
+      if (grouping_.traitsOf(id).isRare) continue;
+      cost += share * grouping_.costOf(id);
       if (kind != PrimitiveClass::Elementwise && kind != PrimitiveClass::Gather) continue;
       for (NodeId operand : graph_[id].operands) {
         if (isAtHand(operand, use)) continue;
         const Dim count = elementCount(shapeOf(operand));
+        const int users = std::max(1, grouping_.traitsOf(operand).userCount);
         while (grouping_.traitsOf(operand).view) operand = graph_[operand].operands[0];
         // What is broadcast is in memory or in a register either way.
-        const bool isBroadcast = elementCount(shapeOf(operand)) != count;
-        if (!isBroadcast && std::ranges::count(pending, operand) == 0) pending.push_back(operand);
+        if (elementCount(shapeOf(operand)) == count) pending.emplace_back(operand, share / users);
       }
     }
     return cost;
@@ -121,7 +124,7 @@ class Fuser {
     if (!grouping_.isTrivial(id)) {
       if (uses.size() > maxCopies) return false;
       // The last use is the earliest in the program, and the one that would store the node.
-      int cost = 0;
+      double cost = 0;
       for (const int use : std::span(uses).first(uses.size() - 1))
         cost += costOfCopy(fusion_.uses[use]);
       if (cost > storeAndLoadCost) return false;

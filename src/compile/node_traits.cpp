@@ -24,6 +24,19 @@ bool isBroadcast(const Node& node, const IndexMap& view) {
   return false;
 }
 
+void noteUsers(const Graph& graph, std::vector<NodeTraits>& traits) {
+  for (const NodeId output : graph.outputs) traits[output].isRare = false;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const Node& node = graph[id];
+    for (size_t slot = 0; slot < node.operands.size(); ++slot) {
+      if (traits[id].isRare || (node.primitive->opcode == kernel::Opcode::SelectRare && slot == 1))
+        continue;
+      ++traits[node.operands[slot]].userCount;
+      traits[node.operands[slot]].isRare = false;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<NodeTraits> findTraits(const Graph& graph) {
@@ -61,6 +74,7 @@ std::vector<NodeTraits> findTraits(const Graph& graph) {
     }
   }
   for (NodeId id = 0; id < graph.size(); ++id) traits[id].family = findFamily(traits, id);
+  noteUsers(graph, traits);
   return traits;
 }
 

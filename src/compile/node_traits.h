@@ -17,6 +17,9 @@ struct NodeTraits {
   int costFromInputs = 0;
   // Whether elementwise work alone separates it from a reduction.
   bool followsReduction = false;
+  int userCount = 0;
+  // Whether only the rare sides of selects need it, so that it is seldom computed at all.
+  bool isRare = true;
   // A View's map, if it has one.
   std::optional<IndexMap> view;
 };

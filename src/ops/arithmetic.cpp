@@ -42,12 +42,11 @@ const Primitive mulPrimitive{
 };
 
 // Smith's method: dividing through by the divisor's larger part keeps every product in range.
-Value expandQuotient(const Node&, std::span<const Value> operands) {
+Value scaledQuotient(std::span<const Value> operands) {
   const Value a = real(operands[0]);
   const Value b = imag(operands[0]);
   const Value c = real(operands[1]);
   const Value d = imag(operands[1]);
-  if (isPromotedReal(operands[1])) return complex(a / c, b / c);
   const Value swaps = abs(c) < abs(d);
   const Value larger = where(swaps, d, c);
   const Value smaller = where(swaps, c, d);
@@ -63,6 +62,26 @@ Value expandQuotient(const Node&, std::span<const Value> operands) {
   const Value cross = first * ratio;
   return complex((first + second * ratio) / scale,
                  where(swaps, cross - second, second - cross) / scale);
+}
+
+// A divisor of ordinary size has a reciprocal that takes one division, and that a derivative
+// shares.
+Value expandQuotient(const Node&, std::span<const Value> operands) {
+  const Value a = real(operands[0]);
+  const Value b = imag(operands[0]);
+  const Value c = real(operands[1]);
+  const Value d = imag(operands[1]);
+  if (isPromotedReal(operands[1])) return complex(a / c, b / c);
+  const Value norm = c * c + d * d;
+  const Value inverseNorm = 1 / norm;
+  const Value re = c * inverseNorm;
+  const Value im = d * inverseNorm;
+  const double limit = c.dtype() == DType::Float64 ? 0x1p900 : 0x1p100;
+  const Value isExtreme = norm + inverseNorm > limit;
+  const Value scaled = scaledQuotient(operands);
+  const bool isReal = isPromotedReal(operands[0]);
+  return complex(whereRare(isExtreme, real(scaled), isReal ? a * re : a * re + b * im),
+                 whereRare(isExtreme, imag(scaled), isReal ? -(a * im) : b * re - a * im));
 }
 
 // Integers truncate.

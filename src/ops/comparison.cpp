@@ -47,25 +47,35 @@ const Primitive lessEqualPrimitive{
     .opcode = Opcode::LessEqual,
 };
 
+TensorType inferChoice(Graph& graph, const Node& node) {
+  const TensorType& condition = firstOperand(graph, node, 3);
+  const TensorType& type = graph[node.operands[1]].type;
+  const TensorType& other = graph[node.operands[2]].type;
+  checkNode(node, condition.dtype == DType::Bool && type.dtype == other.dtype &&
+                      graph.symbols().equal(type.shape, condition.shape) &&
+                      graph.symbols().equal(type.shape, other.shape));
+  return type;
+}
+
+Value pullChoice(const Value& y, const Value& cotangent, size_t operand) {
+  const Value condition = y.operand(0);
+  return operand == 1 ? where(condition, cotangent, 0) : where(condition, 0, cotangent);
+}
+
 const Primitive wherePrimitive{
     .name = "where",
-    .infer =
-        [](Graph& graph, const Node& node) {
-          const TensorType& condition = firstOperand(graph, node, 3);
-          const TensorType& type = graph[node.operands[1]].type;
-          const TensorType& other = graph[node.operands[2]].type;
-          checkNode(node, condition.dtype == DType::Bool && type.dtype == other.dtype &&
-                              graph.symbols().equal(type.shape, condition.shape) &&
-                              graph.symbols().equal(type.shape, other.shape));
-          return type;
-        },
-    .pullback =
-        [](const Value& y, const Value& cotangent, size_t operand) {
-          const Value condition = y.operand(0);
-          return operand == 1 ? where(condition, cotangent, 0) : where(condition, 0, cotangent);
-        },
+    .infer = inferChoice,
+    .pullback = pullChoice,
     .scalar = applyOpcode,
     .opcode = Opcode::Select,
+};
+
+const Primitive whereRarePrimitive{
+    .name = "whereRare",
+    .infer = inferChoice,
+    .pullback = pullChoice,
+    .scalar = applyOpcode,
+    .opcode = Opcode::SelectRare,
 };
 
 // Operands that tie share the cotangent.
@@ -129,8 +139,8 @@ constexpr Op rows[] = {
 };
 
 constexpr const Primitive* primitives[] = {
-    &equalPrimitive, &notEqualPrimitive, &lessPrimitive,    &lessEqualPrimitive,
-    &wherePrimitive, &maximumPrimitive,  &minimumPrimitive,
+    &equalPrimitive, &notEqualPrimitive,  &lessPrimitive,    &lessEqualPrimitive,
+    &wherePrimitive, &whereRarePrimitive, &maximumPrimitive, &minimumPrimitive,
 };
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -157,6 +167,10 @@ Value where(const Value& condition, const Value& x, double y) {
 
 Value where(const Value& condition, double x, const Value& y) {
   return where(condition, weakLike(y, x), y);
+}
+
+Value whereRare(const Value& condition, const Value& x, const Value& y) {
+  return make(whereRarePrimitive, Values{condition, x, y});
 }
 
 Value isnan(const Value& x) { return notEqual(x, x); }

@@ -105,6 +105,9 @@ struct Pair {
   Value values[2];
 };
 Value make(const Primitive& primitive, const Pair& operands);
+// `where` on operands of one shape, for a condition so seldom true that x is best computed only
+// then.
+Value whereRare(const Value& condition, const Value& x, const Value& y);
 // Integer division toward zero.
 Value truncatedQuotient(const Pair& operands);
 
