@@ -6,6 +6,7 @@
 
 #include "backend/cpu/interpreter.h"
 #include "base/text.h"
+#include "bindings/wasm_backend.h"
 #include "bindings/wire.h"
 #include "function/registry.h"
 
@@ -20,7 +21,7 @@ double createFunction() {
   FunctionOptions options{.name = request.text(), .site = request.text()};
   options.dynamic = static_cast<Dynamic>(request.integer());
   options.compiles = request.integer() != 0;
-  options.backend = cpu::interpret;
+  options.backend = options.compiles ? compileToWasm : cpu::interpret;
   options.maxTraces = request.integer();
   options.isInternal = request.integer() != 0;
   options.isKeyedByGraph = request.integer() != 0;

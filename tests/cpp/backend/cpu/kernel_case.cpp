@@ -15,6 +15,7 @@
 
 #include "backend/cpu/block.h"
 #include "backend/cpu/interpreter.h"
+#include "backend/wasm/on_node.h"
 
 namespace treejit::test {
 
@@ -116,7 +117,20 @@ void KernelCase::check(double tolerance) const {
   kernel::verify(kernel);
   Buffers wanted = buffers;
   evaluateKernel(kernel, parameters, wanted);
-  const Buffers found = interpreted(sizes[0] % 2 == 0 ? 1 << 30 : (sizes[0] / 3) + 1);
+  const int range = sizes[0] % 2 == 0 ? 1 << 30 : (sizes[0] / 3) + 1;
+  compare(interpreted(range), wanted, tolerance);
+  if (kernel.kind == kernel::Kind::Matmul) return;
+  for (const bool relaxedSimd : {false, true}) {
+    CAPTURE(relaxedSimd);
+    compare(emitted(range, relaxedSimd), wanted, tolerance);
+  }
+}
+
+Buffers KernelCase::emitted(int range, bool relaxedSimd) const {
+  return runOnNode(kernel, parameters, buffers, range, {relaxedSimd});
+}
+
+void KernelCase::compare(const Buffers& found, const Buffers& wanted, double tolerance) const {
   for (size_t buffer = 0; buffer < buffers.size(); ++buffer) {
     if (found[buffer] == wanted[buffer]) continue;
     const DType type = kernel.buffers[buffer];

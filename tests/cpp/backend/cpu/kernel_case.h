@@ -1,4 +1,4 @@
-// Builds a kernel with seeded buffers, and holds the interpreter against the oracle.
+// Builds a kernel with seeded buffers, and holds both CPU back ends against the oracle.
 #pragma once
 
 #include <functional>
@@ -33,6 +33,8 @@ class KernelCase {
 
   // Runs the interpreter on a copy of the buffers, in ranges of axis 0 of this length.
   [[nodiscard]] Buffers interpreted(int range = 1 << 30) const;
+  // The same with emitted WebAssembly. Matmuls need the core, so the Node tests cover them.
+  [[nodiscard]] Buffers emitted(int range = 1 << 30, bool relaxedSimd = true) const;
   // Bit for bit, unless there is a tolerance relative to a float's magnitude. NaNs are all alike.
   void check(double tolerance = 0) const;
 
@@ -43,6 +45,9 @@ class KernelCase {
   kernel::Builder builder{kernel};
   std::vector<kernel::Word> parameters;
   Buffers buffers;
+
+ private:
+  void compare(const Buffers& found, const Buffers& wanted, double tolerance) const;
 };
 
 // Runs a test on each instruction set that is both compiled and supported.

@@ -238,6 +238,7 @@ TEST_CASE("softmax keeps its exponentials between passes, along either axis") {
     test.store(test.builder.apply(Div, power, test.reduce(Add, power)), true);
     test.check(1e-6);
     CHECK(test.interpreted(7) == test.interpreted());
+    CHECK(test.emitted(7) == test.emitted());
   }
 }
 
@@ -280,6 +281,7 @@ TEST_CASE(
     int32_t fibonacci = 0;
     std::memcpy(&fibonacci, test.interpreted()[0].data(), 4);
     CHECK(fibonacci == (turns < 0 ? 144 : (turns == 20 ? 6765 : turns)));
+    CHECK(test.emitted() == test.interpreted());
   }
 }
 
@@ -289,11 +291,12 @@ TEST_CASE("long float32 sums keep their accuracy along either axis") {
     KernelCase test(7, {lanes}, {count});
     test.kernel.vectorAxis = 0;
     test.store(test.reduce(Add, test.builder.constant(Float32, 0.1)));
-    float sum = 0;
-    std::memcpy(
-        &sum, &test.interpreted()[0][4 * test.kernel.accesses[0].offset.evaluate(test.parameters)],
-        4);
-    CHECK(std::abs((sum / (0.1 * count)) - 1) < 1e-6);
+    for (const Buffers& results : {test.interpreted(), test.emitted()}) {
+      float sum = 0;
+      std::memcpy(&sum, &results[0][4 * test.kernel.accesses[0].offset.evaluate(test.parameters)],
+                  4);
+      CHECK(std::abs((sum / (0.1 * count)) - 1) < 1e-6);
+    }
   }
 }
 

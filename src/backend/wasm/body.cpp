@@ -1,0 +1,124 @@
+#include "backend/wasm/body.h"
+
+namespace treejit::wasm {
+
+using kernel::noValue;
+using kernel::Opcode;
+using kernel::ValueId;
+
+Body::Body(Arithmetic& arithmetic, Addresses& addresses, const kernel::Kernel& kernel,
+           const kernel::Schedule& schedule, int vectorAxis)
+    : arithmetic_(&arithmetic),
+      addresses_(&addresses),
+      kernel_(&kernel),
+      schedule_(&schedule),
+      vectorAxis_(vectorAxis),
+      positions_(kernel.extents.size()),
+      values_(kernel.body.size()) {}
+
+void Body::enter(int axis, Scalar position, Lanes lanes) {
+  addresses_->enter(axis, position);
+  positions_[axis] = position;
+  if (axis == vectorAxis_) lanes_ = lanes;
+}
+
+void Body::leave(int axis) {
+  addresses_->leave();
+  if (axis == vectorAxis_) lanes_ = {};
+}
+
+void Body::guardRowLoads(Local shortestRowExtent) {
+  shortestRowExtent_ = shortestRowExtent;
+  isNeededWithoutRow_.resize(values_.size());
+  const auto need = [&](ValueId value) {
+    if (value != noValue) isNeededWithoutRow_[value] = 1;
+  };
+  for (const int store : schedule_->stores) {
+    need(kernel_->stores[store].value);
+    need(kernel_->stores[store].offset);
+  }
+  for (size_t value = values_.size(); value-- > 0;) {
+    const kernel::Instruction& instruction = kernel_->body[value];
+    if (isNeededWithoutRow_[value] == 0 || instruction.opcode == Opcode::Reduce) continue;
+    for (const ValueId operand : instruction.operands) need(operand);
+  }
+}
+
+int Body::lanesOf(ValueId value) const {
+  const bool varies = vectorAxis_ >= 0 && (schedule_->values[value].axes >> vectorAxis_ & 1U) != 0;
+  return varies ? lanes_.count : 0;
+}
+
+void Body::compute(ValueId value) { values_[value] = translate(value); }
+
+Vector Body::translate(ValueId value) {
+  const auto& [opcode, type, operands, immediate] = kernel_->body[value];
+  const auto operand = [&](int slot) -> const Vector& { return values_[operands[slot]]; };
+  const auto number = static_cast<int>(immediate);
+  switch (opcode) {
+    case Opcode::Constant: return arithmetic_->constant(type, immediate);
+    case Opcode::Parameter:
+      return loadLanes(*arithmetic_, {type, argumentsLocal, addresses_->offsetOfParameter(number)},
+                       {});
+    case Opcode::Index: return arithmetic_->count(positions_[number], lanesOf(value));
+    case Opcode::Load: return load(value);
+    case Opcode::Carry: return values_[value];
+    case Opcode::Convert: return arithmetic_->convert(operand(0), type);
+    case Opcode::Bitcast: return operand(0).as(type);
+    case Opcode::MulAdd: return arithmetic_->multiplyAdd(operand(0), operand(1), operand(2));
+    case Opcode::SelectRare:
+      if (!isInRareBranch_) return selectRare(value);
+      [[fallthrough]];
+    case Opcode::Select: return arithmetic_->select(operand(0), operand(1), operand(2));
+    default:
+      return operands[1] == noValue ? arithmetic_->unary(opcode, operand(0))
+                                    : arithmetic_->binary(opcode, operand(0), operand(1));
+  }
+}
+
+Vector Body::load(ValueId value) {
+  const kernel::Instruction& instruction = kernel_->body[value];
+  Place place = addresses_->ofAccess(static_cast<int>(instruction.immediate));
+  if (instruction.operands[0] != noValue) place.indices = &values_[instruction.operands[0]];
+  const uint32_t axes = schedule_->values[value].axes;
+  if (shortestRowExtent_ == Local::None || isNeededWithoutRow_[value] != 0 ||
+      (axes & kernel_->reduceAxes()) != 0) {
+    return loadLanes(*arithmetic_, place, lanes_);
+  }
+  const Vector result =
+      arithmetic_->variable(arithmetic_->constant(instruction.type, 0), lanesOf(value));
+  arithmetic_->code().beginIf(Op::I32GtS, shortestRowExtent_, 0);
+  arithmetic_->assign(result, loadLanes(*arithmetic_, place, lanes_));
+  arithmetic_->code().end();
+  return result;
+}
+
+Vector Body::selectRare(ValueId value) {
+  const auto& [condition, rare, usual] = kernel_->body[value].operands;
+  const Vector result = arithmetic_->variable(values_[usual], lanesOf(value));
+  arithmetic_->pushAny(values_[condition]);
+  arithmetic_->code().beginRareIf();
+  isInRareBranch_ = true;
+  for (const ValueId needed : kernel::rareValues(*kernel_, *schedule_, value)) compute(needed);
+  arithmetic_->assign(result, arithmetic_->select(values_[condition], values_[rare], result));
+  isInRareBranch_ = false;
+  arithmetic_->code().endRareIf();
+  return result;
+}
+
+void Body::store(const kernel::Store& store) {
+  Place place = addresses_->ofAccess(store.access);
+  if (store.offset != noValue) place.indices = &values_[store.offset];
+  storeLanes(*arithmetic_, place, lanes_, values_[store.value], store.accumulates);
+}
+
+void Body::keep(ValueId value) {
+  storeLanes(*arithmetic_, addresses_->ofKept(value), lanesOf(value) > 0 ? lanes_ : Lanes{},
+             values_[value]);
+}
+
+void Body::reload(ValueId value) {
+  values_[value] = loadLanes(*arithmetic_, addresses_->ofKept(value), lanes_);
+}
+
+}  // namespace treejit::wasm

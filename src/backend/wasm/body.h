@@ -1,0 +1,54 @@
+// Translates the values and stores of a kernel's body at the position that the loops have reached.
+#pragma once
+
+#include <vector>
+
+#include "backend/wasm/addresses.h"
+#include "backend/wasm/arithmetic.h"
+#include "kernel/schedule.h"
+
+namespace treejit::wasm {
+
+class Body {
+ public:
+  // The kernel has no Math instructions left.
+  Body(Arithmetic& arithmetic, Addresses& addresses, const kernel::Kernel& kernel,
+       const kernel::Schedule& schedule, int vectorAxis);
+
+  // Inside a loop over `axis`, until the matching `leave`. Only the vector axis has several lanes.
+  void enter(int axis, Scalar position, Lanes lanes = {});
+  void leave(int axis);
+  [[nodiscard]] Lanes lanes() const { return lanes_; }
+
+  // From now on, loads that only the row needs wait for this local to be above 0.
+  void guardRowLoads(Local shortestRowExtent);
+
+  // The operands must have been computed, in this loop or around it.
+  void compute(kernel::ValueId value);
+  void store(const kernel::Store& store);
+  void keep(kernel::ValueId value);
+  void reload(kernel::ValueId value);
+
+  Vector& operator[](kernel::ValueId value) { return values_[value]; }
+
+ private:
+  // 0 for a value that does not vary along the vector axis.
+  [[nodiscard]] int lanesOf(kernel::ValueId value) const;
+  Vector translate(kernel::ValueId value);
+  Vector load(kernel::ValueId value);
+  Vector selectRare(kernel::ValueId value);
+
+  Arithmetic* arithmetic_;
+  Addresses* addresses_;
+  const kernel::Kernel* kernel_;
+  const kernel::Schedule* schedule_;
+  int vectorAxis_;
+  Lanes lanes_;
+  std::vector<Scalar> positions_;
+  std::vector<Vector> values_;
+  Local shortestRowExtent_ = Local::None;
+  std::vector<uint8_t> isNeededWithoutRow_;
+  bool isInRareBranch_ = false;
+};
+
+}  // namespace treejit::wasm

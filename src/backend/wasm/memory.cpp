@@ -1,0 +1,193 @@
+#include "backend/wasm/memory.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "kernel/kernel.h"
+
+namespace treejit::wasm {
+namespace {
+
+using kernel::Opcode;
+
+// The form of a lane or splat instruction for so many bytes, given the form for one byte.
+Op sized(Op oneByte, int bytes) { return oneByte + std::countr_zero(static_cast<unsigned>(bytes)); }
+
+class Transfer {
+ public:
+  Transfer(Arithmetic& arithmetic, const Place& place, Lanes lanes)
+      : arithmetic_(&arithmetic),
+        code_(&arithmetic.code()),
+        place_(place),
+        lanes_(lanes),
+        size_(byteSize(place.element)),
+        perPart_(size_ == 8 ? 2 : 4) {
+    if (place.indices == nullptr) return;
+    const Vector places = arithmetic.number(DType::Int32, std::countr_zero(size_ + 0U));
+    distances_ = arithmetic.binary(Opcode::ShiftLeft, *place.indices, places);
+    if (!distances_.isUniform()) return;
+    place_.address = code_->add(place.address, distanceOf(0));
+    place_.indices = nullptr;
+  }
+
+  Vector load() {
+    const bool isUniform = place_.step == 0 && place_.indices == nullptr;
+    if (isUniform) lanes_ = {};
+    Vector result = blank(kernel::valueTypeOf(place_.element), isUniform ? 0 : lanes_.count);
+    for (int part = 0; part < result.partCount(); ++part) {
+      result.parts[part] = widen(loadPart(part * perPart_));
+    }
+    return result;
+  }
+
+  void store(const Vector& value, bool accumulates) {
+    const bool isBool = value.type == DType::Bool;
+    const Opcode combiner = isBool ? Opcode::Or : Opcode::Add;
+    if (accumulates && isContiguous()) {
+      store(arithmetic_->binary(combiner, load(), value), false);
+      return;
+    }
+    const Vector data = isBool ? arithmetic_->convert(value, DType::Int32) : value;
+    for (int first = 0; first < lanes_.count; first += perPart_) {
+      const Local part = data.part(first / perPart_);
+      const int run = runFrom(first);
+      if (run > 1) storeRun(first, run, part);
+      forLanes(first, run > 1 ? run : 0, [&](int slot) {
+        const Spot spot = spotOf(first + slot);
+        Local source = part;
+        if (accumulates) {
+          const Local old =
+              code_->load(sized(Op::V128Load8Splat, size_), spot.address, spot.offset);
+          source = arithmetic_->binary(combiner, uniform(data.type, old), uniform(data.type, part))
+                       .part(0);
+        }
+        code_->store(sized(Op::V128Store8Lane, size_), spot.address, spot.offset, source,
+                     slot * data.laneBytes() / size_);
+      });
+    }
+  }
+
+ private:
+  struct Spot {
+    Scalar address;
+    int32_t offset;
+  };
+
+  [[nodiscard]] bool isContiguous() const {
+    return place_.step == size_ && place_.indices == nullptr;
+  }
+
+  // Whether every lane of the part that starts here exists, at a fixed step.
+  [[nodiscard]] bool isRegular(int first) const {
+    return !lanes_.isPartial() && first + perPart_ <= lanes_.count && place_.indices == nullptr;
+  }
+
+  // How many lanes from this one on a single instruction can move.
+  [[nodiscard]] int runFrom(int first) const {
+    if (!isContiguous() || lanes_.isPartial()) return 1;
+    return static_cast<int>(std::bit_floor(std::min(perPart_, lanes_.count - first) + 0U));
+  }
+
+  Local distanceOf(int lane) {
+    code_->push(distances_.part(lane / 4));
+    code_->emit(Op::I32x4ExtractLane, 0, lane % 4);
+    return code_->popInteger();
+  }
+
+  Spot spotOf(int lane) {
+    const Scalar advance = code_->multiply(place_.step, lane);
+    if (place_.indices != nullptr) {
+      return {code_->add(code_->add(place_.address, advance), distanceOf(lane)), place_.offset};
+    }
+    if (advance.isConstant() && advance.constant >= 0) {
+      return {place_.address, code_->add(place_.offset, advance).constant};
+    }
+    return {code_->add(place_.address, advance), place_.offset};
+  }
+
+  // Visits the slots of the part that starts at lane `first`, from `slot` on, while they exist.
+  template <class Visit>
+  void forLanes(int first, int slot, const Visit& visit) {
+    if (lanes_.isPartial()) code_->emit(Op::Block);
+    for (; slot < std::min(perPart_, lanes_.count - first); ++slot) {
+      if (lanes_.isPartial() && first + slot > 0) {
+        code_->branchIf(Op::I32LeS, lanes_.active, first + slot);
+      }
+      visit(slot);
+    }
+    if (lanes_.isPartial()) code_->end();
+  }
+
+  Local loadWhole(int lane) {
+    const Spot spot = spotOf(lane);
+    return code_->load(Op::V128Load, spot.address, spot.offset);
+  }
+
+  // Narrow elements come packed into the low bytes.
+  Local loadPart(int first) {
+    if (size_ >= 4 && isRegular(first)) {
+      if (place_.step == size_) return loadWhole(first);
+      if (place_.step == -size_) {
+        const Local whole = loadWhole(first + perPart_ - 1);
+        return code_->shuffle(whole, whole, {perPart_ - 1, perPart_ - 2, 1, 0}, size_);
+      }
+    }
+    const int run = runFrom(first);
+    // Only lane 0 of a partial step is sure to exist.
+    const int sure = lanes_.isPartial() ? 0 : first;
+    const Spot start = spotOf(sure);
+    const Local part =
+        code_->load(sized(Op::V128Load8Splat, run * size_), start.address, start.offset);
+    forLanes(first, sure == first ? run : 0, [&](int slot) {
+      const Spot spot = spotOf(first + slot);
+      code_->store(sized(Op::V128Load8Lane, size_), spot.address, spot.offset, part, slot);
+      code_->pop(part);
+    });
+    return part;
+  }
+
+  Local widen(Local packed) {
+    const int sign = isSigned(place_.element) ? 0 : 2;
+    if (size_ == 1) packed = code_->vector(Op::I16x8ExtendLowI8x16S + sign, packed);
+    if (size_ <= 2) packed = code_->vector(Op::I32x4ExtendLowI16x8S + sign, packed);
+    return place_.element == DType::Bool ? code_->vector(Op::I32x4Neg, packed) : packed;
+  }
+
+  void storeRun(int first, int run, Local part) {
+    if (size_ < 4) {
+      // Narrowing saturates, so the high bits go first.
+      if (place_.element != DType::Bool) {
+        const Vector lowBits = arithmetic_->constant(DType::Int32, (1U << (8 * size_)) - 1);
+        part = code_->vector(Op::V128And, part, lowBits.part(0));
+      }
+      part = code_->vector(Op::I16x8NarrowI32x4U, part, part);
+      if (size_ == 1) part = code_->vector(Op::I8x16NarrowI16x8U, part, part);
+    }
+    const Spot spot = spotOf(first);
+    const int bytes = run * size_;
+    code_->store(bytes == vectorBytes ? Op::V128Store : sized(Op::V128Store8Lane, bytes),
+                 spot.address, spot.offset, part);
+  }
+
+  Arithmetic* arithmetic_;
+  Assembler* code_;
+  Place place_;
+  Lanes lanes_;
+  int size_;
+  int perPart_;
+  // The indices, in bytes.
+  Vector distances_;
+};
+
+}  // namespace
+
+Vector loadLanes(Arithmetic& arithmetic, const Place& place, Lanes lanes) {
+  return Transfer(arithmetic, place, lanes).load();
+}
+
+void storeLanes(Arithmetic& arithmetic, const Place& place, Lanes lanes, const Vector& value,
+                bool accumulates) {
+  Transfer(arithmetic, place, lanes).store(value, accumulates);
+}
+
+}  // namespace treejit::wasm

@@ -1,0 +1,32 @@
+#include "backend/wasm/sweep.h"
+
+namespace treejit::wasm {
+
+void sweep(Assembler& code, const Range& range, Stepping stepping, const StepEmitter& emitStep) {
+  const int narrow = stepping.narrow;
+  const int wide = stepping.wide;
+  if (range.wholeLength && *range.wholeLength <= wide) {
+    if (*range.wholeLength > 0) emitStep(0, {static_cast<int>(*range.wholeLength)});
+    return;
+  }
+  const Local position = code.copy(range.begin);
+  const auto wholeSteps = [&](int lanes) {
+    code.repeat(position, code.add(range.end, 1 - lanes), lanes,
+                [&] { emitStep(position, {lanes}); });
+  };
+  wholeSteps(wide);
+  if (wide == 1) return;
+  if (range.wholeLength) {
+    const auto rest = static_cast<int>(*range.wholeLength % wide);
+    if (rest == 0) return;
+    code.beginIf(Op::I32LtS, position, range.end);
+    emitStep(*range.wholeLength - rest, {rest});
+    code.end();
+    return;
+  }
+  if (stepping.hasMiddle) wholeSteps(narrow);
+  code.repeat(position, range.end, narrow,
+              [&] { emitStep(position, {narrow, code.integer(Op::I32Sub, range.end, position)}); });
+}
+
+}  // namespace treejit::wasm

@@ -1,0 +1,100 @@
+#include "backend/wasm/tiles.h"
+
+#include <cstddef>
+
+#include "backend/wasm/arithmetic.h"
+#include "backend/wasm/memory.h"
+
+namespace treejit::wasm {
+namespace {
+
+constexpr Local jobLocal{0};
+constexpr Local rightLocal{1};
+constexpr Local tileCountLocal{2};
+constexpr Local resultsLocal{3};
+
+class Tile {
+ public:
+  Tile(DType type, Features features, TileShape shape)
+      : code_(4),
+        arithmetic_(code_, features),
+        type_(type),
+        size_(byteSize(type)),
+        shape_(shape),
+        lanes_{shape.vectors * vectorBytes / size_} {}
+
+  Function emit() {
+    code_.emit(Op::Loop);
+    for (int row = 0; row < tileHeights[shape_.height]; ++row) {
+      sums_.push_back(arithmetic_.variable(arithmetic_.number(type_, 0), lanes_.count));
+      rows_.push_back(field(offsetof(TileJob, leftRows) + (row * sizeof(uint32_t))));
+    }
+    addTerms();
+    code_.beginIf(Op::I32Ne, field(offsetof(TileJob, accumulates)), 0);
+    storeSums(true);
+    code_.emit(Op::Else);
+    storeSums(false);
+    code_.end();
+    code_.assign(rightLocal, code_.add(rightLocal, field(offsetof(TileJob, rightTileStep))));
+    code_.assign(resultsLocal, code_.add(resultsLocal, shape_.vectors * vectorBytes));
+    code_.assign(tileCountLocal, code_.add(tileCountLocal, -1));
+    code_.branchIf(Op::I32GtS, tileCountLocal, 0);
+    code_.end();
+    return code_.finish();
+  }
+
+ private:
+  Local field(size_t offset) { return code_.loadInteger(jobLocal, static_cast<int32_t>(offset)); }
+
+  void addTerms() {
+    const Local right = code_.copy(rightLocal);
+    const Local rightStep = field(offsetof(TileJob, rightTermStep));
+    const int stride = shape_.isIndexed ? sizeof(uint32_t) : size_;
+    const Local cursor = shape_.isIndexed ? field(offsetof(TileJob, leftOffsets)) : code_.copy(0);
+    const Scalar end =
+        code_.add(cursor, code_.multiply(field(offsetof(TileJob, termCount)), stride));
+    code_.emit(Op::Loop);
+    const Local offset = shape_.isIndexed ? code_.loadInteger(cursor, 0) : cursor;
+    const Vector columns = loadLanes(arithmetic_, {type_, right, 0, size_}, lanes_);
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      const Vector left = loadLanes(arithmetic_, {type_, code_.add(rows_[row], offset)}, {});
+      arithmetic_.assign(sums_[row], arithmetic_.multiplyAdd(left, columns, sums_[row]));
+    }
+    code_.assign(right, code_.add(right, rightStep));
+    code_.assign(cursor, code_.add(cursor, stride));
+    code_.branchIf(Op::I32Ne, cursor, end);
+    code_.end();
+  }
+
+  void storeSums(bool accumulates) {
+    const Local step = field(offsetof(TileJob, resultRowStep));
+    Scalar address = resultsLocal;
+    for (const Vector& sum : sums_) {
+      storeLanes(arithmetic_, {type_, address, 0, size_}, lanes_, sum, accumulates);
+      address = code_.add(address, step);
+    }
+  }
+
+  Assembler code_;
+  Arithmetic arithmetic_;
+  DType type_;
+  int size_;
+  TileShape shape_;
+  Lanes lanes_;
+  std::vector<Vector> sums_;
+  std::vector<Local> rows_;
+};
+
+}  // namespace
+
+void emitTiles(DType type, Features features, std::vector<Function>& functions) {
+  for (int height = 0; height < std::ssize(tileHeights); ++height) {
+    for (int vectors = 1; vectors <= tileVectors; ++vectors) {
+      for (const bool isIndexed : {false, true}) {
+        functions.push_back(Tile(type, features, {height, vectors, isIndexed}).emit());
+      }
+    }
+  }
+}
+
+}  // namespace treejit::wasm

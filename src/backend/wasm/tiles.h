@@ -1,0 +1,50 @@
+// The inner loops of matrix products. They depend on no kernel, so one copy serves all products,
+// and the engine optimises it once.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "backend/wasm/assembler.h"
+#include "backend/wasm/vector.h"
+
+namespace treejit::wasm {
+
+// A tile is the block of results that stays in registers. With six rows of two vectors, it and its
+// operands take the 15 registers that engines have on x86-64.
+constexpr std::array<int, 4> tileHeights{1, 2, 4, 6};
+constexpr int tileHeight = tileHeights.back();
+constexpr int tileVectors = 2;
+
+struct TileShape {
+  // A position in `tileHeights`.
+  int height = 0;
+  int vectors = tileVectors;
+  // Whether the left operand's elements are found through `leftOffsets`, or follow each other.
+  bool isIndexed = false;
+
+  [[nodiscard]] int number() const {
+    return (((height * tileVectors) + vectors - 1) * 2) + (isIndexed ? 1 : 0);
+  }
+};
+
+// A tile function takes (job, right, tile count, results) and computes so many tiles side by side.
+// All addresses and steps are in bytes.
+struct TileJob {
+  std::array<uint32_t, tileHeight> leftRows;
+  // The address of each term's distance from the start of its row.
+  uint32_t leftOffsets;
+  // At least 1.
+  uint32_t termCount;
+  uint32_t rightTermStep;
+  uint32_t rightTileStep;
+  uint32_t resultRowStep;
+  // Whether to add to the results instead of replacing them.
+  uint32_t accumulates;
+};
+
+// Appends a function for each shape, in the order of their numbers.
+void emitTiles(DType type, Features features, std::vector<Function>& functions);
+
+}  // namespace treejit::wasm
