@@ -81,7 +81,9 @@ function generate(ops) {
       ...members,
       '};',
     ]),
-    ...["declare module './tensor.js' {", 'interface Tensor {', ...methods, '}', '}', ''],
+    "declare module './tensor.js' {\ninterface Tensor {",
+    ...methods,
+    '}\n}\n',
   ].join('\n');
 }
 

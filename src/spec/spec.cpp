@@ -92,7 +92,7 @@ std::optional<Dim> SpecChecker::sizeOf(const AxisSpec& axis) {
   if (axis.size || traceSymbols_ != nullptr) return axis.size;
   const auto known = std::ranges::find(actualNames_, axis.name, &Meaning::name);
   if (known != actualNames_.end()) return known->size;
-  const Dim size = openSizes_.add(axis.name, std::nullopt);
+  Dim size = openSizes_.add(axis.name, std::nullopt);
   if (!axis.name.empty()) actualNames_.push_back({.name = axis.name, .size = size});
   return size;
 }

@@ -100,11 +100,17 @@ export class Binding {
 
     const { sources, resultTypes } = this;
     const results = new Array<Tensor>(sources.length);
-    for (let index = 0; index < sources.length; index++) {
-      const source = sources[index]!;
-      const type = resultTypes[index]!;
-      if (source < tensors.length) results[index] = share(tensors[source]!, type);
-      else tensors.push((results[index] = allocateTensor(type)));
+    try {
+      for (let index = 0; index < sources.length; index++) {
+        const source = sources[index]!;
+        const type = resultTypes[index]!;
+        if (source < tensors.length) results[index] = share(tensors[source]!, type);
+        else tensors.push((results[index] = allocateTensor(type)));
+      }
+    } catch (error) {
+      // Eviction would copy them, though they hold nothing.
+      for (const result of results as (Tensor | undefined)[]) result?.dispose();
+      throw error;
     }
 
     const table = viewsTo(4 * (addresses + tensors.length)).int32;

@@ -56,12 +56,18 @@ export interface JitMethods<Body extends AnyFunction> {
   concrete(...specsOrValues: ArgumentsOr<Body, Spec | TypedArray> | []): ConcreteFunction<Body>;
 }
 
-/** The function's own type, then one that takes typed arrays for tensors. */
-export type Jitted<Body extends AnyFunction> = ((
+type Lenient<Body extends AnyFunction> = (
   ...args: ArgumentsOr<Body, TypedArray>
-) => ReturnType<Body>) extends infer Lenient
-  ? Body & JitMethods<Body> & Lenient
-  : never;
+) => ReturnType<Body>;
+
+/**
+ * The function's own type, which also takes typed arrays for tensors. Calls try the first signature
+ * first, and `Parameters` reads the last, which is dropped unless it differs from the first.
+ */
+export type Jitted<Body extends AnyFunction> = Body &
+  Lenient<Body> &
+  (<_Distinct>(...args: Parameters<Body>) => ReturnType<Body>) &
+  JitMethods<Body>;
 
 const optionChecks: Record<keyof JitOptions, [(value: unknown) => boolean, string]> = {
   dynamic: [(value) => dynamicModes.includes(value as 'auto'), "'auto', 'batch' or 'never'"],

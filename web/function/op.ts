@@ -1,33 +1,20 @@
 // Ops: recorded if they meet a traced value, and otherwise run at once, as traces of one op.
 import { raw } from '../core/index.js';
-import { InternalError, ValueError } from '../errors.js';
-import { isObjectKind, kindOf } from '../nest/node.js';
-import { fromNumber, fromTypedArray, tensor } from '../tensor/create.js';
-import { Dim, symbolicSizesOf } from '../tensor/dim.js';
-import { defaultFloat, isTypedArray } from '../tensor/dtype.js';
-import type { TensorData } from '../tensor/elements.js';
+import { InternalError } from '../errors.js';
+import { fromNumber } from '../tensor/create.js';
+import { defaultFloat } from '../tensor/dtype.js';
 import { handOver, hasElements, Tensor } from '../tensor/tensor.js';
 import { weakFloat, weakInteger, type TensorType } from '../tensor/type.js';
 import type { Binding } from './binding.js';
 import { TraceCache } from './cache.js';
 import { Dispatcher } from './dispatcher.js';
 import { writeArguments } from './op-arguments.js';
+import { Arguments, Parameters, Role } from './operands.js';
 import { recorder, type Recorder, type RecordingExports } from './recorder.js';
-import { Variable } from './variable.js';
-import { WholeNumber } from './walk.js';
 import { Request } from './wire.js';
 
-/** What a parameter takes, as tools/generate-ops spells it. */
-const enum Role {
-  Operand = 'o',
-  Operands = 'O',
-  Indices = 'i',
-  Other = '-',
-}
-
-const mostNesting = 32;
 const shortcutCount = 64;
-const mostInt32 = 2 ** 31 - 1;
+const absent = Symbol('no second argument');
 
 /** What served one or two arguments: for each, the type of a tensor or else the value. */
 interface Shortcut {
@@ -37,128 +24,20 @@ interface Shortcut {
   readonly binding: Binding;
 }
 
-/** The arguments of one call, with every array of numbers and Variable turned into a tensor. */
-class Arguments {
-  readonly items: unknown[];
-  isTraced = false;
-  /** An operand's type, a float or complex one if there is any. */
-  partner: TensorType | null = null;
-  readonly temporaries: Tensor[] = [];
-
-  constructor(
-    readonly op: Op,
-    args: readonly unknown[],
-  ) {
-    this.items = args.map((item, position) =>
-      this.#convert(item, op.roleAt(position), position, 0),
-    );
-  }
-
-  #own(made: Tensor): Tensor {
-    this.temporaries.push(made);
-    return made;
-  }
-
-  #tensorFor(item: object, role: Role): Tensor | undefined {
-    if (item instanceof Tensor) return item;
-    if (item instanceof Variable) return this.#own(item.value);
-    if (isTypedArray(item)) return this.#own(fromTypedArray(item));
-    if (
-      role === Role.Indices &&
-      Array.isArray(item) &&
-      item.flat(mostNesting).every(Number.isInteger)
-    ) {
-      return this.#own(tensor(item, { dtype: 'int32' }));
-    }
-    const isData = role === Role.Operand && (Array.isArray(item) || 're' in item);
-    return isData ? this.#own(tensor(item as TensorData)) : undefined;
-  }
-
-  #convert(item: unknown, role: Role, position: number, depth: number): unknown {
-    if (typeof item !== 'object' || item === null) {
-      return typeof item === 'function' || typeof item === 'symbol'
-        ? this.#refuse(item, position)
-        : item;
-    }
-    if (item instanceof Dim) {
-      this.isTraced ||= item.owner !== null;
-      return item.owner === null && item.word < 0 ? item.word : item;
-    }
-    const operand = this.#tensorFor(item, role);
-    if (operand) {
-      const { storage, type } = operand;
-      if (storage === recorder) this.isTraced = true;
-      else if (!hasElements(operand)) throw storage.refusal!(this.op.name);
-      if (role !== Role.Indices && !this.partner?.isInexact) this.partner = type;
-      return operand;
-    }
-    if (depth === mostNesting) this.#refuse(item, position);
-    const convert = (child: unknown) =>
-      this.#convert(child, role === Role.Operands ? Role.Operand : Role.Other, position, depth + 1);
-    if (Array.isArray(item)) return Array.from(symbolicSizesOf(item) ?? item, convert);
-    if (!isObjectKind(kindOf(item))) this.#refuse(item, position);
-    return Object.fromEntries(Object.entries(item).map(([key, child]) => [key, convert(child)]));
-  }
-
-  #refuse(item: unknown, position: number): never {
-    const name: string = Object.getPrototypeOf(item)?.constructor?.name ?? 'object';
-    throw new ValueError(
-      `${this.op.name}: argument ${position + 1} cannot be, or hold, this ${name}. Ops take ` +
-        'tensors, numbers, strings, and arrays and plain objects of those.',
-    );
-  }
-
-  /** Takes numbers out of the trace, where that changes no result, so that one serves them all. */
-  generalize(item: unknown, role: Role): unknown {
-    if (Array.isArray(item)) {
-      return item.map((child) =>
-        this.generalize(child, role === Role.Operands ? Role.Operand : role),
-      );
-    }
-    if (typeof item !== 'number') return item;
-    const isSize = item >= 0 && item <= mostInt32 && Number.isInteger(item) && !Object.is(item, -0);
-    if (role !== Role.Operand) return isSize ? new WholeNumber(item, null) : item;
-    const type = this.op.runTimeTypeOf(item, this.partner);
-    if (type) return this.#own(fromNumber(type, item));
-    // Any other integer is checked against the dtype while it is traced.
-    return isSize && this.partner?.dtype.match(/^u?int(32|64)$/)
-      ? new WholeNumber(item, null)
-      : item;
-  }
-}
-
 class Op {
   #address = 0;
   #dispatcher: Dispatcher | null = null;
   #shortcuts: (Shortcut | null)[] | null = null;
-  readonly #roles: string;
+  readonly #parameters: Parameters;
   readonly #givesList: boolean;
-  readonly #isElementwise: boolean;
 
-  /** A `*` after the roles repeats the last one. */
   constructor(
     readonly name: string,
     roles: string,
     givesList: boolean,
   ) {
-    this.#roles = roles;
+    this.#parameters = new Parameters(name, roles);
     this.#givesList = givesList;
-    this.#isElementwise = roles === 'oo' || roles === 'ooo';
-  }
-
-  roleAt(position: number): Role {
-    const roles = this.#roles;
-    const repeats = roles.endsWith('*') && position >= roles.length - 1;
-    return ((repeats ? roles.at(-2) : roles[position]) ?? Role.Other) as Role;
-  }
-
-  /** The type in which an operand that is a plain number can be passed at run time, or null. */
-  runTimeTypeOf(value: number, partner: TensorType | null): TensorType | null {
-    // Such exponents have cheap forms.
-    if (this.name === 'pow' && Math.abs(value) <= 8 && Number.isInteger(2 * value)) return null;
-    if (Number.isInteger(value)) return partner?.isInexact ? weakInteger : null;
-    // Where all are operands, a fraction makes the result a float. Other ops may have to refuse it.
-    return partner?.isInexact || (this.#isElementwise && Number.isFinite(value)) ? weakFloat : null;
   }
 
   #record(recording: Recorder, args: readonly unknown[]): Tensor | Tensor[] {
@@ -185,7 +64,10 @@ class Op {
       key = second.type;
       slot += 7 * second.type.id;
     } else if (typeof second === 'number') {
-      const type = this.#roles[1] === Role.Operand ? this.runTimeTypeOf(second, first.type) : null;
+      const type =
+        this.#parameters.roleAt(1) === Role.Operand
+          ? this.#parameters.runTimeTypeOf(second, first.type)
+          : null;
       key = type ?? second;
       slot += 7 * (type === null ? second | 0 : type.id);
     } else if (typeof second === 'string') {
@@ -195,7 +77,7 @@ class Op {
     }
     slot &= shortcutCount - 1;
     // A missing argument and an undefined one may differ, as they do for `get`.
-    if (args.length === 1) key = this;
+    if (args.length === 1) key = absent;
 
     const shortcut = (this.#shortcuts ??= new Array<Shortcut | null>(shortcutCount).fill(null))[
       slot
@@ -207,12 +89,12 @@ class Op {
       shortcut.binding.isLive()
     ) {
       if (second instanceof Tensor) return handOver(shortcut.binding.run([first, second])[0]!);
-      if (key !== weakInteger && key !== weakFloat)
-        return handOver(shortcut.binding.run([first])[0]!);
+      const isWeak = key === weakInteger || key === weakFloat;
+      if (!isWeak) return handOver(shortcut.binding.run([first])[0]!);
       const number = fromNumber(key as TensorType, second as number);
-      const [result] = shortcut.binding.run([first, number]);
+      const result = shortcut.binding.run([first, number])[0]!;
       number.dispose();
-      return handOver(result!);
+      return handOver(result);
     }
     const result = this.#applyInFull(args);
     const binding = this.#dispatcher!.latestBinding;
@@ -221,15 +103,14 @@ class Op {
   }
 
   #applyInFull(args: readonly unknown[]): unknown {
-    const prepared = new Arguments(this, args);
+    const prepared = new Arguments(this.#parameters, args);
     let result;
     if (prepared.isTraced && recorder !== null) {
       result = this.#record(recorder, prepared.items);
     } else {
-      const items = prepared.items.map((item, at) => prepared.generalize(item, this.roleAt(at)));
-      result = (this.#dispatcher ??= this.#makeDispatcher()).call(items);
+      result = (this.#dispatcher ??= this.#makeDispatcher()).call(prepared.generalized());
     }
-    for (const temporary of prepared.temporaries) temporary.dispose();
+    prepared.dispose();
     return result;
   }
 
@@ -258,9 +139,11 @@ export function defineOp<Signature>(
   if (isMethod) {
     Object.defineProperty(Tensor.prototype, name, {
       value(this: Tensor, ...args: unknown[]) {
-        return op.apply(
-          args.length === 0 ? [this] : args.length === 1 ? [this, args[0]] : [this, ...args],
-        );
+        // Spreading costs more than the rest of a small op.
+        const all = new Array<unknown>(args.length + 1);
+        all[0] = this;
+        for (let index = 0; index < args.length; index++) all[index + 1] = args[index];
+        return op.apply(all);
       },
       writable: true,
       configurable: true,

@@ -113,6 +113,9 @@ export function tracedTypeOf(dtype: DType, words: number[], owner: SizeOwner): T
     const get = () => dim.pin(callSite(get));
     if (dim.owner) Object.defineProperty(shape, axis, { get });
   });
+  Object.defineProperty(shape, Symbol.for('nodejs.util.inspect.custom'), {
+    value: () => `[ ${dims.map((dim) => dim.describe()).join(', ')} ]`,
+  });
   dimsOfShapes.set(shape, dims);
   return new TensorType(dtype, shape, dims);
 }

@@ -77,10 +77,11 @@ export function isTypedArray(value: unknown): value is TypedArray {
   return ArrayBuffer.isView(value) && 'length' in value;
 }
 
+const dtypesOfArrays: Record<string, DType> = {};
+
 export function dtypeOfArray(array: TypedArray): DType {
-  if (array instanceof Float32Array) return 'float32';
-  const name = array[Symbol.toStringTag].replace(/^Big|Clamped|Array$/g, '');
-  return name.toLowerCase() as DType;
+  const name = array[Symbol.toStringTag];
+  return (dtypesOfArrays[name] ??= name.replace(/^Big|Clamped|Array$/g, '').toLowerCase() as DType);
 }
 
 export function checkDType(dtype: unknown, caller: string): DType {
@@ -93,16 +94,6 @@ export function checkDType(dtype: unknown, caller: string): DType {
 
 export let defaultFloat: 'float32' | 'float64' = 'float32';
 
-/** Sets the dtype that plain numbers get. It is float32 at first, and part of every cache key. */
-export function setDefaultDtype(dtype: 'float32' | 'float64'): void {
-  if (dtype !== 'float32' && dtype !== 'float64') {
-    throw new DTypeError(
-      `setDefaultDtype: expected 'float32' or 'float64', but got ${String(dtype)}.`,
-    );
-  }
+export function assignDefaultFloat(dtype: typeof defaultFloat): void {
   defaultFloat = dtype;
-}
-
-export function getDefaultDtype(): 'float32' | 'float64' {
-  return defaultFloat;
 }

@@ -15,8 +15,9 @@ interface AlignedAllocator {
 const pageBytes = 1024;
 const mostSharedBytes = 256;
 // Dropped results cycle through the budget, so it starts small enough to stay in the CPU's caches.
-const leastBudget = 32 << 20;
+const leastBudget = 8 << 20;
 const mostBudget = 2 ** 31;
+const mostSpareWorkspace = 64 << 20;
 
 /** Bytes for one tensor or several. Only resident blocks are listed, oldest first, in a ring. */
 export class Block implements Storage {
@@ -54,6 +55,7 @@ export class Block implements Storage {
     if (--this.holders > 0) return;
     if (this === page) pageUsed = 0;
     else if (this.spilled === null) vacate(this);
+    else regretEvicting(this);
   }
 
   link(before: Block): void {
@@ -87,6 +89,7 @@ let pageUsed = 0;
 
 let workspace = 0;
 let workspaceBytes = 0;
+let workspaceCall = 0;
 
 /** Unpins what the last call used. */
 export function beginCall(): void {
@@ -119,8 +122,13 @@ function spill(block: Block): void {
   if (block === page) page = null;
   vacate(block);
   spilledBytes += block.bytes;
-  // Reloads raise the budget, so it settles where they are a small part of all copying.
+  // Regrets raise the budget, so it settles where they are a small part of all evictions.
   budget = Math.max(leastBudget, budget - block.bytes / 16);
+}
+
+/** The block was needed again, or would have been freed without a copy. */
+function regretEvicting(block: Block): void {
+  budget = Math.min(mostBudget, budget + 2 * block.bytes);
 }
 
 /** Gives each block that was read a second chance. */
@@ -147,6 +155,7 @@ function allocate(bytes: number): number {
   if (address !== 0) return address;
   let cause;
   try {
+    if (workspaceCall < firstPinnedCall) dropWorkspace();
     evictDownTo(0);
     address = tryAllocate(bytes);
   } catch (error) {
@@ -197,7 +206,7 @@ export function reserve(bytes: number): Block {
 
 /** Brings a spilled block back. */
 export function reload(block: Block): void {
-  budget = Math.min(mostBudget, budget + 2 * block.bytes);
+  regretEvicting(block);
   block.address = allocateWithinBudget(block.bytes);
   viewsTo(block.address + block.bytes).bytes.set(block.spilled!, block.address);
   block.spilled = null;
@@ -207,7 +216,9 @@ export function reload(block: Block): void {
 
 /** The address of room for a call's intermediates, which the next call uses again. */
 export function lendWorkspace(bytes: number): number {
-  if (bytes > workspaceBytes) {
+  workspaceCall = currentCall;
+  // One that is far too large would take room that the results may need.
+  if (bytes > workspaceBytes || workspaceBytes - bytes > mostSpareWorkspace) {
     dropWorkspace();
     workspace = allocate(bytes);
     workspaceBytes = bytes;

@@ -1,4 +1,5 @@
 // The Tensor class. Its op methods are added by ops.generated.ts.
+/// <reference lib="esnext.disposable" preserve="true" />
 import { callSite } from '../function/call-site.js';
 import { ShapeError, TraceError, ValueError } from '../errors.js';
 import type { Device } from './device.js';

@@ -51,6 +51,7 @@ test('disposing, tidying and Variables keep the heap flat with no copying', () =
   const x = tj.ones([1 << 18]);
   const total = tj.variable(tj.zeros([1 << 18]));
   const step = tj.jit(() => total.assign(total.value.add(x)));
+  step();
   const before = tj.memory();
   for (let index = 0; index < 100; index++) {
     x.add(index).dispose();
@@ -60,7 +61,7 @@ test('disposing, tidying and Variables keep the heap flat with no copying', () =
   const after = tj.memory();
   assert.equal(after.spilledBytes, before.spilledBytes);
   assert.ok(after.residentBytes - before.residentBytes < 1 << 16);
-  assert.equal(total.value.max().item(), 100);
+  assert.equal(total.value.max().item(), 101);
 });
 
 test('tensors that are evicted come back intact, small and large', () => {
@@ -104,13 +105,13 @@ test('past 2 GiB of heap data is intact, and what cannot fit is a clear error', 
   const [heapBytes] = await alone((tj, assert) => {
     const small = tj.tensor([1, 2, 3]);
     const held = small.data();
-    // The kernel that would fill these never runs, so their pages are never touched.
-    const fill = tj.jit((x) => [1, 2, 3].map((n) => x.sum().add(n).broadcastTo([4e8])));
-    assert.throws(() => fill(small), { name: 'LimitError', message: /out of memory.*batches/ });
+    const fill = tj.jit((x, sizes) => sizes.map((size, at) => x.sum().add(at).broadcastTo([size])));
+    assert.throws(() => fill(small, [4e8, 4e8, 4e8]), { name: 'LimitError', message: /batches/ });
     assert.throws(() => tj.zeros([2 ** 30]), tj.LimitError);
-    // The heap has grown, and its lower part is taken by the results that did fit.
-    const high = tj.arange(1e6).add(1);
-    assert.equal(high.get(-1).item(), 1e6);
+    const [first, second, high] = fill(small, [2.7e8, 2.7e8, 1e7]);
+    first.dispose();
+    second.dispose();
+    assert.deepEqual([high.data().at(-1), high.min().item()], [8, 8]);
     assert.deepEqual(
       [small.mul(2).toArray(), [...held]],
       [
