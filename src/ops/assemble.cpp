@@ -72,8 +72,7 @@ void padRow(Call& call) {
   const std::span<const Argument> items = call.items(1);
   const bool isForAll = call.argument(1).kind != Argument::Kind::List;
   if (!isForAll && std::ssize(items) != x.rank()) {
-    call.refuse(1, call.argument(1),
-                cat("one item for each axis of ", x.symbols().describe(x.shape())));
+    call.refuse(1, cat("one item for each axis of ", x.symbols().describe(x.shape())));
   }
   Shape widths;
   for (int axis = 0; axis < x.rank(); ++axis) {
@@ -135,7 +134,11 @@ Value stack(const Value& first, const Value& second, int64_t axis) {
 
 Value pad(const Value& x, const Shape& widths, const Value& fill) {
   if (widths == Shape(widths.size())) return x;
-  checkSizes(x.symbols(), widths);
+  for (const Dim& width : widths) {
+    if (!x.symbols().atMost(0, width))
+      fail(ErrorKind::Value, "a padding is ", sizeText(x.symbols(), width),
+           ". Give 0 or more, and crop with slice.");
+  }
   Window window = Window::whole(x.shape());
   Shape shape = x.shape();
   for (size_t axis = 0; axis < shape.size(); ++axis) {

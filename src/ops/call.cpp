@@ -34,7 +34,7 @@ std::span<const Argument> itemsOf(const Argument& argument) {
 }  // namespace
 
 Call::Call(const Op& op, Graph& graph, std::span<const Argument> arguments) : graph_(&graph) {
-  const size_t positionalCount = readParameters(op.parameters);
+  readParameters(op.parameters);
   const auto refuseCall = [&](const std::string& fault) {
     fail(ErrorKind::Value, fault, ". Its parameters are (",
          op.parameters.substr(0, op.parameters.find(" ->")), ").");
@@ -52,7 +52,7 @@ Call::Call(const Op& op, Graph& graph, std::span<const Argument> arguments) : gr
         if (!fillNamed(item.key, item)) refuseCall(cat("there is no option '", item.key, "'"));
       }
     } else if (isRequired || given.kind != Kind::Text || !fillNamed("dtype", given)) {
-      if (index >= positionalCount) {
+      if (index >= slots_.size()) {
         refuseCall(cat("argument ", index + 1, " is ", describe(given, graph.symbols()),
                        ", which has no place"));
       }
@@ -64,8 +64,7 @@ Call::Call(const Op& op, Graph& graph, std::span<const Argument> arguments) : gr
   }
 }
 
-size_t Call::readParameters(std::string_view parameters) {
-  size_t positionalCount = std::string_view::npos;
+void Call::readParameters(std::string_view parameters) {
   for (size_t start = 0; start < parameters.size();) {
     std::string_view name = parameters.substr(start, parameters.find(':', start) - start);
     bool isOptional = name.ends_with('?');
@@ -75,14 +74,9 @@ size_t Call::readParameters(std::string_view parameters) {
       restSlot_ = static_cast<int>(slots_.size());
       isOptional = true;
     }
-    if (name == "options") {
-      positionalCount = slots_.size();
-    } else {
-      slots_.push_back({name, &missing_, isOptional});
-    }
+    if (name != "options") slots_.push_back({name, &missing_, isOptional});
     start = std::min(parameters.find_first_of(",{", start), parameters.size()) + 2;
   }
-  return std::min(positionalCount, slots_.size());
 }
 
 bool Call::fillNamed(std::string_view name, const Argument& argument) {
@@ -95,9 +89,13 @@ bool Call::fillNamed(std::string_view name, const Argument& argument) {
   return false;
 }
 
-void Call::refuse(int slot, const Argument& item, std::string_view expected) const {
-  fail(ErrorKind::Value, slots_[slot].name, &item == &argument(slot) ? " is " : " holds ",
+void Call::refuse(int slot, const Argument& item, std::string_view expected, ErrorKind kind) const {
+  fail(kind, slots_[slot].name, &item == &argument(slot) ? " is " : " holds ",
        describe(item, graph_->symbols()), ". Give ", expected, ".");
+}
+
+void Call::refuse(int slot, std::string_view expected, ErrorKind kind) const {
+  refuse(slot, argument(slot), expected, kind);
 }
 
 std::span<const Argument> Call::items(int slot) const {
@@ -124,7 +122,7 @@ Value Call::operand(int slot, double fallback) const {
 ops::Values Call::operands(int slot) const {
   ops::Values values;
   for (const Argument& item : items(slot)) values.push_back(operand(slot, item));
-  if (values.empty()) refuse(slot, argument(slot), "at least one tensor");
+  if (values.empty()) refuse(slot, "at least one tensor");
   return values;
 }
 
@@ -140,7 +138,8 @@ Value Call::indices(int slot, const Argument& item) const {
   const Value value = operand(slot, item);
   if (value.weakness == Weakness::Integer) return ops::astype(value, DType::Int32);
   if (!isInteger(value.dtype())) {
-    refuse(slot, item, "integers: convert a tensor with astype('int32'), and mask with where");
+    refuse(slot, item, "integers: convert a tensor with astype('int32'), and mask with where",
+           ErrorKind::DType);
   }
   return value;
 }
@@ -192,20 +191,20 @@ double Call::number(int slot, double fallback) const {
 
 bool Call::flag(int slot, bool fallback) const {
   if (!has(slot)) return fallback;
-  if (argument(slot).kind != Kind::Boolean) refuse(slot, argument(slot), "true or false");
+  if (argument(slot).kind != Kind::Boolean) refuse(slot, "true or false");
   return argument(slot).number != 0;
 }
 
 DType Call::dtype(int slot, DType fallback) const {
   if (!has(slot)) return fallback;
   const std::optional<DType> named = dtypeNamed(argument(slot).text);
-  if (!named) refuse(slot, argument(slot), "the name of a dtype, such as 'float32' or 'int32'");
+  if (!named) refuse(slot, "the name of a dtype, such as 'float32' or 'int32'");
   return *named;
 }
 
 std::string_view Call::text(int slot, std::string_view fallback) const {
   if (!has(slot)) return fallback;
-  if (argument(slot).kind != Kind::Text) refuse(slot, argument(slot), "a string");
+  if (argument(slot).kind != Kind::Text) refuse(slot, "a string");
   return argument(slot).text;
 }
 

@@ -1,7 +1,7 @@
 // One call of an op, as its table row sees it.
 //
 // Arguments are read by slot: the parameters in order, with each key of the options counting as
-// one. A trailing options object may name any optional parameter, and a trailing dtype may come
+// one. An options object may name any optional parameter, and a dtype may come
 // early. A reader refuses a wrong argument with an error that names the parameter.
 #pragma once
 
@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "ops/table.h"
 #include "ops/values.h"
 
@@ -52,7 +53,10 @@ class Call {
   [[nodiscard]] ops::Axes integers(int slot, const Argument& item) const;
   // [before, after], or one size for both.
   [[nodiscard]] Shape pair(int slot, const Argument& item) const;
-  [[noreturn]] void refuse(int slot, const Argument& item, std::string_view expected) const;
+  [[noreturn]] void refuse(int slot, const Argument& item, std::string_view expected,
+                           ErrorKind kind = ErrorKind::Value) const;
+  [[noreturn]] void refuse(int slot, std::string_view expected,
+                           ErrorKind kind = ErrorKind::Value) const;
 
   void give(const Value& result);
 
@@ -65,8 +69,7 @@ class Call {
     bool isOptional;
   };
 
-  // Gives the number of positional parameters.
-  size_t readParameters(std::string_view parameters);
+  void readParameters(std::string_view parameters);
   bool fillNamed(std::string_view name, const Argument& argument);
 
   Graph* graph_;

@@ -77,12 +77,11 @@ void tensordot(Call& call) {
   const Value y = call[1];
   Axes axes[2];
   if (call.argument(2).kind == Argument::Kind::List) {
-    if (call.items(2).size() != 2)
-      call.refuse(2, call.argument(2), "a count, or two lists of axes");
+    if (call.items(2).size() != 2) call.refuse(2, "a count, or two lists of axes");
     for (size_t side = 0; side < 2; ++side) axes[side] = call.integers(2, call.items(2)[side]);
   } else {
     const int64_t count = call.integer(2, 2);
-    if (count < 0 || count > maxRank) call.refuse(2, call.argument(2), "a count of axes");
+    if (count < 0 || count > maxRank) call.refuse(2, "a count of axes");
     axes[0] = axisRange(-count, 0);
     axes[1] = axisRange(0, count);
   }
@@ -103,7 +102,7 @@ void cross(Call& call) {
   const int64_t axis = call.integer(2, -1);
   for (int slot = 0; slot < 2; ++slot) {
     if (!call.graph().symbols().equal(sizesAlong(call[slot], {axis})[0], 3)) {
-      call.refuse(slot, call.argument(slot), "vectors of 3 elements along the axis");
+      call.refuse(slot, "vectors of 3 elements along the axis", ErrorKind::Shape);
     }
   }
   const auto product = [&](int first, int second) {

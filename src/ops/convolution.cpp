@@ -11,7 +11,7 @@ constexpr int dilationSlot = 3;
 constexpr int paddingSlot = 4;
 
 int64_t spatialRank(const Call& call) {
-  if (call[0].rank() < 3) call.refuse(0, call.argument(0), "[batch, spatial..., channels]");
+  if (call[0].rank() < 3) call.refuse(0, "[batch, spatial..., channels]", ErrorKind::Shape);
   return call[0].rank() - 2;
 }
 
@@ -19,7 +19,7 @@ int64_t spatialRank(const Call& call) {
 const Argument& itemFor(const Call& call, int slot, size_t axis) {
   if (call.argument(slot).kind != Argument::Kind::List) return call.argument(slot);
   if (std::ssize(call.items(slot)) != spatialRank(call)) {
-    call.refuse(slot, call.argument(slot), cat("one item, or a list of ", spatialRank(call)));
+    call.refuse(slot, cat("one item, or a list of ", spatialRank(call)));
   }
   return call.items(slot)[axis];
 }
@@ -94,9 +94,10 @@ void conv(Call& call) {
   const Value filters = call[1];
   const int64_t count = spatialRank(call);
   if (filters.rank() != x.rank() || !x.symbols().equal(filters.shape()[count], x.shape().back())) {
-    call.refuse(1, call.argument(1),
+    call.refuse(1,
                 cat("[spatial..., inputs, outputs], with an input for each channel of ",
-                    x.symbols().describe(x.shape())));
+                    x.symbols().describe(x.shape())),
+                ErrorKind::Shape);
   }
   call.give(
       contract(windows(call, x, part(filters.shape(), 0, count), 0, false), filters, 0, count + 1));

@@ -31,7 +31,7 @@ void arange(Call& call) {
   const int stop = call.has(1) ? 1 : 0;
   const Value start = stop == 1 ? call.operand(0) : weakNumber(graph, 0);
   const double step = call.number(2, 1);
-  if (step == 0 || !std::isfinite(step)) call.refuse(2, call.argument(2), "a finite step, not 0");
+  if (step == 0 || !std::isfinite(step)) call.refuse(2, "a finite step, not 0");
   const bool isWhole = start.weakness == Weakness::Integer && step == std::trunc(step) &&
                        std::abs(step) < 0x1p53 && call.operand(stop).weakness == Weakness::Integer;
   Dim count;
@@ -41,18 +41,19 @@ void arange(Call& call) {
       count = ceilDivide(span, static_cast<int64_t>(std::abs(step)));
   } else {
     const double steps = std::ceil((call.number(stop) - (stop == 1 ? call.number(0) : 0)) / step);
-    if (!std::isfinite(steps)) call.refuse(stop, call.argument(stop), "finite bounds");
+    if (!std::isfinite(steps)) call.refuse(stop, "finite bounds");
     count = static_cast<int64_t>(std::clamp(steps, 0.0, 0x1p53));
   }
   const DType dtype = call.dtype(3, isWhole ? DType::Int32 : graph.defaultFloat);
-  if (isInteger(dtype) && count.isConstant() && count != 0 && constantOf(start)) {
-    constant(graph, *constantOf(start) + (static_cast<double>(count.constant() - 1) * step), dtype);
+  const bool holdsSizes = dtype == DType::Int32 || dtype == DType::Int64;
+  if (isInteger(dtype) && (count.isConstant() || !holdsSizes) && graph.symbols().atMost(1, count)) {
+    const double first = stop == 1 ? call.number(0) : 0;
+    checkHolds(dtype, first);
+    checkHolds(dtype, first + (static_cast<double>(graph.symbols().pin(count) - 1) * step));
   }
-  // Narrow and unsigned dtypes cannot hold every step, nor storage ones compute.
-  const DType working = isFloat(dtype)     ? (isStorageOnly(dtype) ? DType::Float32 : dtype)
-                        : isComplex(dtype) ? realPartOf(dtype)
-                        : byteSize(dtype) < 4 || dtype == DType::Int32 ? DType::Int32
-                                                                       : DType::Int64;
+  // Storage dtypes cannot compute, and unsigned ones cannot step down.
+  DType working = dtype == DType::Int32 || byteSize(dtype) < 4 ? DType::Int32 : DType::Int64;
+  if (isInexact(dtype)) working = isStorageOnly(dtype) ? DType::Float32 : realPartOf(dtype);
   const Value offsets = astype(iota(graph, count), working) * step;
   call.give(astype(constantOf(start) == 0 ? offsets : offsets + start, dtype));
 }
@@ -93,7 +94,7 @@ Value triangle(const Value& x, int64_t offset, bool isLower) {
 void meshgrid(Call& call) {
   Values vectors = call.operands(0);
   const std::string_view indexing = call.text(1, "xy");
-  if (indexing != "xy" && indexing != "ij") call.refuse(1, call.argument(1), "'xy' or 'ij'");
+  if (indexing != "xy" && indexing != "ij") call.refuse(1, "'xy' or 'ij'");
   Axes places = axisRange(0, std::ssize(vectors));
   if (indexing == "xy" && places.size() > 1) std::swap(places[0], places[1]);
   Shape shape;
@@ -104,9 +105,6 @@ void meshgrid(Call& call) {
 }
 
 constexpr Op rows[] = {
-    /// A tensor of rank 0.
-    {"scalar", "value: number | bigint | boolean | Size, dtype?: DType",
-     [](Call& call) { giveFull(call, {}, call.operand(0), call.dtype(1, ownDType(call, 0))); }},
     /// A tensor of zeros.
     {"zeros", "shape: Sizes, dtype?: DType", [](Call& call) { giveConstant(call, 0); }},
     /// A tensor of ones.

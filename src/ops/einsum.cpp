@@ -97,7 +97,7 @@ void broadcastLabels(std::string_view text, std::vector<Term>& terms) {
       Dim& size = sizes[term.labels[axis]];
       const std::optional<Dim> common = broadcastSizes(symbols, size, term.value.shape()[axis]);
       if (!common) {
-        refuse(text, cat("needs the size ", symbols.describe({&size, 1}), " at axis ", axis, " of ",
+        refuse(text, cat("needs the size ", sizeText(symbols, size), " at axis ", axis, " of ",
                          symbols.describe(term.value.shape())));
       }
       size = *common;

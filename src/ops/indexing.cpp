@@ -69,7 +69,7 @@ Dim checkedIndex(const Value& x, int64_t axis, const Dim& index) {
   const Dim& size = x.shape()[axis];
   const Dim position = symbols.atMost(0, index) ? index : index + size;
   if (!symbols.atMost(0, position) || !symbols.atMost(position + 1, size)) {
-    fail(ErrorKind::Shape, "the index ", symbols.describe({&index, 1}), " is outside axis ", axis,
+    fail(ErrorKind::Shape, "the index ", sizeText(symbols, index), " is outside axis ", axis,
          " of ", symbols.describe(x.shape()), ". Indices run from -size to size - 1.");
   }
   return position;
@@ -102,7 +102,8 @@ void get(Call& call) {
     if (isEllipsis(item) && ++ellipses > 1) call.refuse(1, item, "it at most once");
     if (item.kind != Kind::Missing && !isEllipsis(item) && --unnamed < 0) {
       call.refuse(1, item,
-                  cat("no more indices than ", x.symbols().describe(x.shape()), " has axes"));
+                  cat("no more indices than ", x.symbols().describe(x.shape()), " has axes"),
+                  ErrorKind::Shape);
     }
     gathers = gathers || item.kind == Kind::Tensor || item.kind == Kind::List;
   }
@@ -139,8 +140,7 @@ void sliceRow(Call& call) {
   const auto field = [&](int slot, size_t axis) -> std::optional<Dim> {
     const std::span<const Argument> items = call.items(slot);
     if (std::ssize(items) > x.rank()) {
-      call.refuse(slot, call.argument(slot),
-                  cat("no more items than ", x.symbols().describe(x.shape()), " has axes"));
+      call.refuse(slot, cat("no more items than ", x.symbols().describe(x.shape()), " has axes"));
     }
     if (axis >= items.size() || items[axis].kind == Kind::Missing) return std::nullopt;
     return call.size(slot, items[axis]);

@@ -50,7 +50,7 @@ void roll(Call& call) {
   const Axes axes = call.axes(2, rolled);
   const Axes shifts = call.integers(1);
   if (shifts.size() != 1 && shifts.size() != axes.size()) {
-    call.refuse(1, call.argument(1), "one shift, or one for each axis");
+    call.refuse(1, "one shift, or one for each axis");
   }
   for (size_t index = 0; index < axes.size(); ++index) {
     rolled = rollAlong(rolled, axes[index], shifts[index % shifts.size()]);

@@ -16,7 +16,7 @@ struct Words {
 Words threefry(const Call& call, const Value& counter) {
   const Value key = call[0];
   if (key.dtype() != DType::UInt32 || !key.symbols().equal(key.shape(), Shape{2})) {
-    call.refuse(0, call.argument(0), "a key from tj.random.key or split; vmap handles several");
+    call.refuse(0, "a key from tj.random.key or split; vmap handles several");
   }
   Value keys[] = {elementAt(key, 0, 0), elementAt(key, 0, 1), {}};
   keys[2] = keys[0] ^ keys[1] ^ weakLike(key, 0x1BD11BDA);
@@ -52,7 +52,7 @@ Value fraction(const Call& call, int dtypeSlot) {
   if (dtype == DType::Float32)
     return astype(astype(bits(call) >> 9, DType::Int32), dtype) * 0x1p-23;
   if (dtype != DType::Float64) {
-    call.refuse(dtypeSlot, call.argument(dtypeSlot), "'float32' or 'float64'");
+    call.refuse(dtypeSlot, "'float32' or 'float64'");
   }
   const Words words = drawn(call);
   return astype(words.high, dtype) * 0x1p-32 + astype(words.low >> 12, dtype) * 0x1p-52;

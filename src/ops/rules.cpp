@@ -35,6 +35,11 @@ void checkSizes(Symbols& symbols, std::span<const Dim> shape) {
   }
 }
 
+std::string sizeText(const Symbols& symbols, const Dim& size) {
+  const std::optional<int64_t> example = symbols.example(size);
+  return (example ? Dim(*example) : size).text(symbols.names());
+}
+
 void checkNode(const Node& node, bool isWellFormed) {
   if (!isWellFormed) {
     fail(ErrorKind::Format, "the operands or attributes of a ", node.primitive->name,

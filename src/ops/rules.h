@@ -26,8 +26,12 @@ constexpr unsigned numbers = reals | complexes;
 
 // Refuses dtypes outside the set, and those that are for storage only.
 void checkDType(DType dtype, unsigned allowed);
+// Refuses a number that an integer dtype cannot hold.
+void checkHolds(DType dtype, double number);
 // Refuses sizes that are negative or that kernels cannot count to.
 void checkSizes(Symbols& symbols, std::span<const Dim> shape);
+// The size as the user knows it.
+std::string sizeText(const Symbols& symbols, const Dim& size);
 // For what no op builds, but a damaged file may hold.
 void checkNode(const Node& node, bool isWellFormed);
 // The type of the first operand, of which there must be `count`.

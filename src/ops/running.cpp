@@ -58,7 +58,7 @@ void giveRunning(Call& call, Value (*total)(const Value&), double initial) {
 void diff(Call& call) {
   Value x = call[0];
   const int64_t axis = checkedAxis(call.integer(1, -1), x.rank());
-  if (call.integer(2, 1) < 0) call.refuse(2, call.argument(2), "0 or more");
+  if (call.integer(2, 1) < 0) call.refuse(2, "0 or more");
   for (int64_t order = call.integer(2, 1); order > 0; --order) {
     if (!x.symbols().atMost(1, x.shape()[axis])) break;
     const Dim size = x.shape()[axis] - 1;

@@ -41,8 +41,8 @@ Value precedes(const Value& x, const Value& y) { return (x < y) | (isnan(y) & ~i
 void searchsorted(Call& call) {
   const Value both[] = {call[0], call.operand(1)};
   const std::string_view side = call.text(2, "left");
-  if (both[0].rank() != 1) call.refuse(0, call.argument(0), "a vector");
-  if (side != "left" && side != "right") call.refuse(2, call.argument(2), "'left' or 'right'");
+  if (both[0].rank() != 1) call.refuse(0, "a vector", ErrorKind::Shape);
+  if (side != "left" && side != "right") call.refuse(2, "'left' or 'right'");
   const Value wanted = promoteTo(both[1], commonDType(both));
   // One more element in front lets a count serve as an index, and an empty vector be read.
   const Value sorted = withInitial(both[0], 0);

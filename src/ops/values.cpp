@@ -40,6 +40,13 @@ Value weakened(Value x, Weakness weakness) {
   return x;
 }
 
+constexpr const Primitive* primitives[] = {&inputPrimitive, &constantPrimitive, &sizePrimitive,
+                                           &iotaPrimitive};
+
+}  // namespace
+
+constinit const Family valuesFamily{{}, primitives};
+
 void checkHolds(DType dtype, double number) {
   const double limit = std::ldexp(1, (byteSize(dtype) * 8) - (isSigned(dtype) ? 1 : 0));
   if (number != std::trunc(number) || number >= limit || number < (isSigned(dtype) ? -limit : 0)) {
@@ -47,13 +54,6 @@ void checkHolds(DType dtype, double number) {
          ". Use a dtype that can, converting the tensor with astype.");
   }
 }
-
-constexpr const Primitive* primitives[] = {&inputPrimitive, &constantPrimitive, &sizePrimitive,
-                                           &iotaPrimitive};
-
-}  // namespace
-
-constinit const Family valuesFamily{{}, primitives};
 
 Value constant(Graph& graph, double number, DType dtype) {
   if (isComplex(dtype)) return promoteReal(constant(graph, number, realPartOf(dtype)));

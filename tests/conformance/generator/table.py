@@ -178,7 +178,6 @@ row("full", [N, 2], floats())
 for op in "zerosLike onesLike emptyLike".split():
     row(op, x)
 row("fullLike", i, 7)
-row("scalar", 0.1, "float64", numpy=lambda xp, value, dtype: xp.asarray(value, dtype))
 row("arange", N)
 row("arange", 7, -3, -4)
 row("arange", 0.5, 2, 0.25)
