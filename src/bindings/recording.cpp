@@ -138,6 +138,10 @@ EMSCRIPTEN_KEEPALIVE NodeId addCapture() {
   return innermostRecording().graph().addInput(Request().type()).id;
 }
 
+EMSCRIPTEN_KEEPALIVE NodeId addConstant(double number, DType dtype) {
+  return ops::constant(innermostRecording().graph(), number, dtype).id;
+}
+
 // Takes a name.
 EMSCRIPTEN_KEEPALIVE const Op* opNamed() { return findOp(Request().text()); }
 

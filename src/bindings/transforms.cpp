@@ -10,6 +10,7 @@
 #include "ops/markers.h"
 #include "transform/batching.h"
 #include "transform/derivatives.h"
+#include "transform/region.h"
 
 namespace treejit::bindings {
 namespace {
@@ -69,7 +70,7 @@ Values apply(TransformStep step, Recording& recording, Request& request) {
     case TransformStep::Replay: {
       Graph& graph = recording.graph();
       const std::string bytes(integers.begin(), integers.end());
-      return inlineGraph(graph, decodeGraph(bytes, graph.sharedSymbols()), first);
+      return inlineRegion(graph, decodeGraph(bytes, graph.sharedSymbols()), first, Effects::Drop);
     }
   }
   failInvariant("a transform step is known");

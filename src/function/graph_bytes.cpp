@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "graph/primitive.h"
-#include "ops/markers.h"
 #include "ops/table.h"
 
 namespace treejit {
@@ -192,23 +191,6 @@ Graph decodeGraph(std::string_view bytes, const std::shared_ptr<Symbols>& symbol
   Graph graph = decoder.graph(0);
   requireIntact(decoder.isAtEnd());
   return graph;
-}
-
-std::vector<Value> inlineGraph(Graph& graph, const Graph& source, std::span<const Value> inputs) {
-  ensure(inputs.size() == source.inputs().size(), "an inlined graph gets all its inputs");
-  std::vector<Value> copies(source.size());
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    copies[source.inputs()[index]] = inputs[index];
-  }
-  const auto copiesOf = [&](const std::vector<NodeId>& nodes) {
-    std::vector<Value> found;
-    for (const NodeId node : nodes) found.push_back(copies[node]);
-    return found;
-  };
-  for (NodeId id = 0; id < source.size(); ++id) {
-    if (!copies[id]) copies[id] = ops::rebuild(graph, source[id], copiesOf(source[id].operands));
-  }
-  return copiesOf(source.outputs);
 }
 
 }  // namespace treejit

@@ -3,10 +3,8 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "graph/graph.h"
 
@@ -17,8 +15,5 @@ std::string encodeGraph(const Graph& graph);
 // `symbols` has those that the graph uses. Shape rules check every node, and may add guards.
 // Throws a Format error for broken bytes.
 Graph decodeGraph(std::string_view bytes, const std::shared_ptr<Symbols>& symbols);
-
-// Repeats `source` in `graph` on other inputs of the same types, and gives its outputs.
-std::vector<Value> inlineGraph(Graph& graph, const Graph& source, std::span<const Value> inputs);
 
 }  // namespace treejit

@@ -2,6 +2,8 @@
 import { raw } from '../core/index.js';
 import { TraceError } from '../errors.js';
 import { Dim, tracedTypeOf, type SizeOwner } from '../tensor/dim.js';
+import { dtypes, type DType } from '../tensor/dtype.js';
+import { Block } from '../tensor/heap.js';
 import { handOver, requireElements, share, Tensor, type Storage } from '../tensor/tensor.js';
 import type { TensorType } from '../tensor/type.js';
 import { Variable } from './variable.js';
@@ -13,6 +15,7 @@ export interface RecordingExports {
   finishTrace(servesCall: boolean): number;
   endTrace(): void;
   addCapture(): number;
+  addConstant(value: number, dtype: number): number;
   opNamed(): number;
   recordOp(op: number): number;
   pinSize(): number;
@@ -26,6 +29,9 @@ export interface Cell {
   /** What gets the last value: a captured Variable, the nth one passed, or nothing. */
   readonly target: Variable | number | null;
 }
+
+/** The dtypes whose every value is a JavaScript number. */
+const foldable: readonly DType[] = ['bool', 'uint8', 'int32', 'uint32', 'float32', 'float64'];
 
 /** The innermost open trace. */
 export let recorder: Recorder | null = null;
@@ -44,14 +50,16 @@ export class Recorder implements Storage, SizeOwner {
   readonly #types = new Map<string, TensorType>();
   readonly #outer = recorder;
   readonly #name: string;
+  readonly #foldsScalars: boolean;
   #isOpen = true;
 
-  /** Follows `beginTrace`. */
-  static open(name: string): Recorder {
-    return (recorder = new Recorder(name));
+  /** Follows `beginTrace`. A graph that is to serve other captures must not fold any into itself. */
+  static open(name: string, foldsScalars: boolean): Recorder {
+    return (recorder = new Recorder(name, foldsScalars));
   }
 
-  private constructor(name: string) {
+  private constructor(name: string, foldsScalars: boolean) {
+    this.#foldsScalars = foldsScalars;
     this.#name = name;
   }
 
@@ -83,10 +91,14 @@ export class Recorder implements Storage, SizeOwner {
     );
   }
 
-  /** The node of any tensor. One that is not traced becomes an input that the trace holds. */
+  /** The node of any tensor. One that is not traced becomes a constant, or an input that is held. */
   nodeOf(tensor: Tensor, place: string): number {
     if (tensor.storage === this) return tensor.offset;
     requireElements(tensor, place);
+    const { rank, dtype, storage } = tensor;
+    if (this.#foldsScalars && rank === 0 && storage instanceof Block && foldable.includes(dtype)) {
+      return raw<RecordingExports>().addConstant(Number(tensor.item()), dtypes.indexOf(dtype));
+    }
     let node = this.#capturedNodes.get(tensor);
     if (node === undefined) {
       node = this.#capture(share(tensor));
@@ -114,7 +126,7 @@ export class Recorder implements Storage, SizeOwner {
     return dim.word;
   }
 
-  typeOf(dtype: TensorType['dtype'], words: number[]): TensorType {
+  typeOf(dtype: DType, words: number[]): TensorType {
     const key = `${dtype} ${words.join()}`;
     let type = this.#types.get(key);
     if (!type) this.#types.set(key, (type = tracedTypeOf(dtype, words, this)));

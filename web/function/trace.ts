@@ -34,6 +34,7 @@ export interface Traceable {
   readonly body: (...args: unknown[]) => unknown;
   /** Every Variable that one of its traces has reached by closure. */
   readonly captured: WeakSet<Variable>;
+  readonly isKeyedByGraph?: boolean;
 }
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
@@ -165,7 +166,7 @@ export function trace(
   const core = raw<RecordingExports>();
   writeCall(new Request().text(site), args, owner.captured).send();
   const inputSizes = new Reply(core.beginTrace(owner.id));
-  const recording = Recorder.open(owner.name);
+  const recording = Recorder.open(owner.name, !owner.isKeyedByGraph);
   try {
     const standIns = args.fill(standInsFor(args, recording, inputSizes, owner)) as unknown[];
     const results = new Outline(callUnchanged(owner.name, owner.body, standIns), 'result');

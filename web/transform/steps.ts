@@ -75,6 +75,7 @@ export function inTrace<Result>(name: string, body: (recording: Recorder) => Res
     name,
     body: () => body(recorder!),
     captured: new WeakSet(),
+    isKeyedByGraph: true,
   };
   const record = trace(owner, new Outline([], 'args'), '', false);
   try {
