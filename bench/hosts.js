@@ -10,7 +10,7 @@ import { environment } from '../tools/lib/toolchain.js';
 import { libraries } from './libraries.js';
 
 /** The minified browser bundle of `contents`, a module whose imports are relative to bench/. */
-export async function bundleForBrowser(contents) {
+async function bundleForBrowser(contents) {
   const stdin = { contents, resolveDir: join(root, 'bench') };
   const { outputFiles } = await build({
     stdin,

@@ -1,31 +1,20 @@
-# The core's WebAssembly module, linked twice from the same objects: `core` is what ships, and
-# `core_dev` skips the optimiser and keeps function names. web/core/ loads either.
-treejit_sources(binding_sources src/bindings)
-list(FILTER binding_sources EXCLUDE REGEX "/src/bindings/(formats|gpu)/")
-add_library(treejit_bindings OBJECT ${binding_sources})
-target_link_libraries(treejit_bindings PUBLIC treejit_core PRIVATE treejit_warnings)
-treejit_precompile(SOURCES ${binding_sources} HEADERS emscripten/bind.h)
-
-# File formats are a second module, `formats` or `formats_dev`, which web/formats/ loads.
-treejit_sources(format_bindings src/bindings/formats)
-add_library(treejit_format_bindings OBJECT ${format_bindings} src/bindings/boundary.cpp)
-target_link_libraries(treejit_format_bindings PUBLIC treejit_formats PRIVATE treejit_warnings)
-treejit_precompile(SOURCES ${format_bindings} HEADERS emscripten/bind.h)
-
-# So is the WGSL back end, `gpu` or `gpu_dev`, which web/gpu/ loads.
-treejit_sources(gpu_bindings src/bindings/gpu)
-add_library(treejit_gpu_bindings OBJECT ${gpu_bindings} src/bindings/boundary.cpp)
-target_link_libraries(treejit_gpu_bindings PUBLIC treejit_core PRIVATE treejit_warnings)
-treejit_precompile(SOURCES ${gpu_bindings} HEADERS emscripten/bind.h)
-
+# The package's WebAssembly modules. Each is linked as NAME_dev, which keeps function names, and
+# then optimised into NAME, which ships. web/NAME/ loads either.
 set(glue_prefix ${PROJECT_SOURCE_DIR}/cmake/glue-prefix.js)
+find_program(TREEJIT_WASM_OPT wasm-opt HINTS $ENV{EM_BINARYEN_ROOT}/bin REQUIRED)
 
-function(treejit_add_module target bindings)
-  add_executable(${target})
-  target_link_libraries(${target} PRIVATE ${bindings} embind)
-  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${glue_prefix})
-  target_link_options(${target} PRIVATE ${ARGN}
-    --no-entry --pre-js=${glue_prefix} -Wno-version-check
+add_library(treejit_boundary OBJECT src/bindings/boundary.cpp)
+target_link_libraries(treejit_boundary PRIVATE treejit_core treejit_warnings)
+
+# treejit_add_module(NAME library sources...)
+function(treejit_add_module name library)
+  set(linked ${name}_dev)
+  add_executable(${linked} ${ARGN})
+  treejit_precompile(SOURCES ${ARGN} HEADERS emscripten/bind.h)
+  target_link_libraries(${linked} PRIVATE treejit_boundary ${library} treejit_warnings embind)
+  set_target_properties(${linked} PROPERTIES LINK_DEPENDS ${glue_prefix})
+  target_link_options(${linked} PRIVATE
+    -O1 --profiling-funcs --no-entry --pre-js=${glue_prefix} -Wno-version-check
     # The loader supplies the compiled module, so the glue needs nothing from any host.
     -sENVIRONMENT=web -sWASM_ASYNC_COMPILATION=0 -sINCOMING_MODULE_JS_API=wasmMemory
     -sFILESYSTEM=0 -sASSERTIONS=0 -sDYNAMIC_EXECUTION=0
@@ -35,11 +24,23 @@ function(treejit_add_module target bindings)
     -sSTACK_SIZE=1MB -Wl,--stack-first
     -sEXPORTED_FUNCTIONS=_malloc,_free
     -sEXPORTED_RUNTIME_METHODS=wasmMemory,wasmTable,stackSave,stackRestore)
+
+  # Emscripten's own settings aim at the raw size, and these at the gzipped one: instances of a
+  # template stay whole and side by side, where gzip finds that they are alike.
+  add_custom_command(OUTPUT ${name}.wasm ${name}.js DEPENDS ${linked} COMMENT "Optimising ${name}"
+    COMMAND ${TREEJIT_WASM_OPT} ${linked}.wasm -o ${name}.wasm
+      --one-caller-inline-max-function-size=20 -Oz --reorder-functions-by-name
+      --strip-debug --strip-producers --strip-target-features
+    COMMAND ${CMAKE_COMMAND} -E copy ${linked}.js ${name}.js)
+  add_custom_target(${name} DEPENDS ${name}.wasm)
 endfunction()
 
-treejit_add_module(core treejit_bindings -Os)
-treejit_add_module(core_dev treejit_bindings -O1 --profiling-funcs)
-treejit_add_module(formats treejit_format_bindings -Os)
-treejit_add_module(formats_dev treejit_format_bindings -O1 --profiling-funcs)
-treejit_add_module(gpu treejit_gpu_bindings -Os)
-treejit_add_module(gpu_dev treejit_gpu_bindings -O1 --profiling-funcs)
+file(GLOB core_bindings CONFIGURE_DEPENDS src/bindings/*.cpp)
+list(FILTER core_bindings EXCLUDE REGEX "/boundary\\.cpp$")
+treejit_add_module(core treejit_core ${core_bindings})
+
+# These load on demand, so that the main entry does not carry them.
+treejit_sources(format_bindings src/bindings/formats)
+treejit_add_module(formats treejit_formats ${format_bindings})
+treejit_sources(gpu_bindings src/bindings/gpu)
+treejit_add_module(gpu treejit_core ${gpu_bindings})
