@@ -15,7 +15,11 @@ test('a C++ error arrives as an Error subclass with a path and a stack', () => {
   assert.throws(mismatch('é'), (error) => {
     assert.ok(error instanceof StructureError && error instanceof TreejitError);
     assert.equal(error.path, 'tree["é"]');
-    return error.stack.startsWith('StructureError: tree["é"]: expected a leaf');
+    // Firefox's stacks hold only frames.
+    const isFirefox = globalThis.navigator?.userAgent.includes('Firefox');
+    return (isFirefox ? `${error}` : error.stack).startsWith(
+      'StructureError: tree["é"]: expected a leaf',
+    );
   });
 });
 

@@ -84,8 +84,10 @@ export async function bundle(modules, { dev }) {
 
 export async function emitTypes() {
   await capture('tsc', ['--project', 'tsconfig.json', '--noEmit', 'false']);
+  // The declarations use Symbol.dispose, whatever libraries a user's project has chosen.
+  const libraries = '/// <reference lib="esnext.disposable" />';
   for (const [name, source] of Object.entries(entries)) {
     const declarations = source.replace(/^web/, './types').replace(/ts$/, 'js');
-    writeFileSync(join(dist, `${name}.d.ts`), `export * from '${declarations}';\n`);
+    writeFileSync(join(dist, `${name}.d.ts`), `${libraries}\nexport * from '${declarations}';\n`);
   }
 }

@@ -1,0 +1,4 @@
+import * as tj from 'treejit';
+import { runExample } from './example.js';
+
+globalThis.outcome = runExample(tj);
