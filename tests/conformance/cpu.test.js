@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { readOps } from '../../tools/generate-ops.js';
 import { cases } from './cases.js';
@@ -7,6 +8,17 @@ import { cpu, testConformance } from './suite.js';
 test('every op has a row in the conformance table', () => {
   const names = readOps().map(({ name }) => name);
   assert.deepEqual(new Set(cases.map(({ op }) => op)), new Set(names));
+});
+
+test('the manual names every op', () => {
+  const manual = ['tensors', 'derivatives']
+    .map((page) => readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'))
+    .join('');
+  const isNamed = ({ name }) => new RegExp(`\`${name.split('.').at(-1)}[\`(]`).test(manual);
+  assert.deepEqual(
+    readOps().filter((op) => !isNamed(op)),
+    [],
+  );
 });
 
 testConformance(cpu);
