@@ -75,7 +75,10 @@ void squeeze(Call& call) {
   const Value x = call[0];
   Axes dropped;
   for (const int64_t axis : call.axes(1, x)) {
-    if (x.symbols().equal(x.shape()[axis], 1)) {
+    const Dim& size = x.shape()[axis];
+    // A size that a spec leaves open is not taken for 1 unless its axis is named.
+    if (!call.has(1) && !x.symbols().example(size) && x.symbols().atMost(2, size)) continue;
+    if (x.symbols().equal(size, 1)) {
       dropped.push_back(axis);
     } else if (call.has(1)) {
       fail(ErrorKind::Shape, "axis ", axis, " of ", x.symbols().describe(x.shape()),

@@ -163,7 +163,9 @@ const Primitive embedPrimitive{
 };
 
 bool isPatchOnZeros(const Value& x) {
-  return x.node().primitive == &embedPrimitive && constantOf(x.operand(0)) == 0;
+  if (x.node().primitive != &embedPrimitive || !isUniform(x.operand(0))) return false;
+  const Value fill = refill(x.operand(0), {});
+  return constantOf(real(fill)) == 0 && constantOf(imag(fill)) == 0;
 }
 
 constexpr const Primitive* primitives[] = {&slicePrimitive, &embedPrimitive};

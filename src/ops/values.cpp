@@ -56,7 +56,7 @@ void checkHolds(DType dtype, double number) {
 }
 
 Value constant(Graph& graph, double number, DType dtype) {
-  if (isComplex(dtype)) return promoteReal(constant(graph, number, realPartOf(dtype)));
+  if (isComplex(dtype)) return astype(constant(graph, number, realPartOf(dtype)), dtype);
   if (isFloat(dtype) && isStorageOnly(dtype)) {
     const bool fitsSingle = static_cast<float>(number) == number;
     return astype(constant(graph, number, fitsSingle ? DType::Float32 : DType::Float64), dtype);

@@ -57,6 +57,21 @@ function hasSingleForm({ exact, args, runs }) {
 const usesDouble = ({ runs: [{ inputs, outputs }] }) =>
   [...inputs, ...outputs].some(([dtype]) => isDouble(dtype));
 
+/** Traces with no example of n at hand. */
+function checkFromSpecs(row) {
+  const [first, second] = row.runs;
+  const specs = first.inputs.map(([dtype, shape], index) => {
+    const isFixed = (size, axis) => size === second.inputs[index][1][axis];
+    return tj.spec(
+      shape.map((size, axis) => (isFixed(size, axis) ? size : 'n')),
+      dtype,
+    );
+  });
+
+  const traced = tj.jit(row.body()).concrete(specs, tj.spec(['n']));
+  return checkRuns(row, cpu, traced, sameTypes, 'traced from specs');
+}
+
 async function checkValues(row, device) {
   if (usesDouble(row) && hasSingleForm(row)) {
     await checkRuns(row, device, tj.jit(row.body()), inSingle, 'in 32 bits');
@@ -72,6 +87,7 @@ async function checkValues(row, device) {
   const traces = Math.min(trailingSizes.size, 2);
   if (!row.guarded) assert.equal(symbolic.stats().traces, traces, symbolic.explain());
   if (device !== cpu) return;
+  if (row.runs.length > 1 && !row.guarded) await checkFromSpecs(row);
   await checkRuns(row, device, tj.jit(row.body(), { compile: false }), sameTypes, 'interpreted');
 }
 
