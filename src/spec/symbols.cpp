@@ -1,11 +1,32 @@
 #include "spec/symbols.h"
 
 #include <array>
+#include <cmath>
 
 #include "base/error.h"
 #include "base/hash.h"
 
 namespace treejit {
+namespace {
+
+// The value when every symbol is 2^32. Floors must be worked out, as they can cancel the terms
+// beside them: n - 2 * floor(n / 2) is 0 or 1. Doubles leave room for products.
+double atLargeSizes(const Dim& dim) {
+  double total = 0;
+  for (const Dim::Term& term : dim.terms()) {
+    auto product = static_cast<double>(term.coefficient);
+    for (const Dim::Factor& factor : term.factors) {
+      product *=
+          factor.symbol >= 0
+              ? 0x1p32
+              : std::floor(atLargeSizes(factor.numerator) / static_cast<double>(factor.divisor));
+    }
+    total += product;
+  }
+  return total + static_cast<double>(dim.constant());
+}
+
+}  // namespace
 
 bool Guard::holds(std::span<const int64_t> sizes) const {
   const int64_t first = left.evaluate(sizes);
@@ -55,8 +76,8 @@ bool Symbols::atMost(const Dim& left, const Dim& right) {
   const Dim slack = second - first;
   if (slack.isProvablyNonNegative()) return true;
   if ((-1 - slack).isProvablyNonNegative()) return false;
-  // Terms are sorted by falling degree, so the first one wins at large sizes.
-  const bool answer = example(slack).value_or(slack.terms()[0].coefficient) >= 0;
+  const std::optional<int64_t> known = example(slack);
+  const bool answer = known ? *known >= 0 : atLargeSizes(slack) >= 0;
   record(Guard::Relation::AtMost, answer ? first : second + 1, answer ? second : first);
   return answer;
 }

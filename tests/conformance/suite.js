@@ -58,7 +58,7 @@ const usesDouble = ({ runs: [{ inputs, outputs }] }) =>
   [...inputs, ...outputs].some(([dtype]) => isDouble(dtype));
 
 /** Traces with no example of n at hand. */
-function checkFromSpecs(row) {
+async function checkFromSpecs(row) {
   const [first, second] = row.runs;
   const specs = first.inputs.map(([dtype, shape], index) => {
     const isFixed = (size, axis) => size === second.inputs[index][1][axis];
@@ -68,8 +68,9 @@ function checkFromSpecs(row) {
     );
   });
 
-  const traced = tj.jit(row.body()).concrete(specs, tj.spec(['n']));
-  return checkRuns(row, cpu, traced, sameTypes, 'traced from specs');
+  const jitted = tj.jit(row.body());
+  await checkRuns(row, cpu, jitted.concrete(specs, tj.spec(['n'])), sameTypes, 'traced from specs');
+  assert.equal(jitted.stats().traces, 1, jitted.explain());
 }
 
 async function checkValues(row, device) {
