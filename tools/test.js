@@ -11,6 +11,7 @@ import { installPackages } from './lib/packages.js';
 import { root } from './lib/paths.js';
 import { Failure, main, step } from './lib/process.js';
 import { installSystemPackages } from './lib/system.js';
+import { environment } from './lib/toolchain.js';
 import { runChecks } from './lint/checks.js';
 import { runCatchTests } from './test/catch.js';
 import { runNodeTests } from './test/node.js';
@@ -24,6 +25,8 @@ async function suite(title, work) {
 async function testScripts(places) {
   const files = (await projectFiles(...places)).filter((path) => path.endsWith('.test.js'));
   if (files.length === 0) throw new Failure(`There is no .test.js file in: ${places.join(' ')}`);
+  // Test files run side by side, and must not race to install it.
+  await environment('node20');
   const groups = new Map();
   for (const path of files) {
     const folder = path.split('/', 2).join('/');
