@@ -254,7 +254,7 @@ row("scatterAdd", floats(3, 2), integers(N, low=-3, high=3), floats(N, 2, seed=1
 row("scatterAdd", z, fixed([1, 1, 2, -3, -1], "int32"), 0.5, 1, jax=lambda a, at, add, axis: a.at[:, at].add(add, mode="drop"))
 row("scatterAdd", integers(4), i, 1, jax=lambda a, at, add: a.at[at].add(add, mode="drop"))
 row("diagonal", cube)
-row("diagonal", x)
+row("diagonal", x, guarded=True)
 row("trace", cube)
 
 # Reductions, running totals, searching and sorting.
