@@ -17,6 +17,8 @@ const mostSharedBytes = 256;
 // Dropped results cycle through the budget, so it starts small enough to stay in the CPU's caches.
 const leastBudget = 8 << 20;
 const mostBudget = 2 ** 31;
+// A block is charged this much more, so that few are listed and dropped ones are collected young.
+const blockCharge = 8 << 10;
 const mostSpareWorkspace = 64 << 20;
 
 /** Bytes for one tensor or several. Only resident blocks are listed, oldest first, in a ring. */
@@ -103,6 +105,8 @@ export function pin(block: Block): void {
   block.wasRead = true;
 }
 
+const charged = () => residentBytes + residentBlocks * blockCharge;
+
 function enlist(block: Block): void {
   block.link(ring);
   residentBlocks++;
@@ -123,17 +127,17 @@ function spill(block: Block): void {
   vacate(block);
   spilledBytes += block.bytes;
   // Regrets raise the budget, so it settles where they are a small part of all evictions.
-  budget = Math.max(leastBudget, budget - block.bytes / 16);
+  budget = Math.max(leastBudget, budget - (block.bytes + blockCharge) / 16);
 }
 
 /** The block was needed again, or would have been freed without a copy. */
 function regretEvicting(block: Block): void {
-  budget = Math.min(mostBudget, budget + 2 * block.bytes);
+  budget = Math.min(mostBudget, budget + 2 * (block.bytes + blockCharge));
 }
 
 /** Gives each block that was read a second chance. */
 function evictDownTo(bytes: number): void {
-  for (let visits = 2 * residentBlocks; visits > 0 && residentBytes > bytes; visits--) {
+  for (let visits = 2 * residentBlocks; visits > 0 && charged() > bytes; visits--) {
     const block = ring.next;
     if (block.call >= firstPinnedCall || block.wasRead) {
       block.wasRead = false;
@@ -172,7 +176,7 @@ function allocate(bytes: number): number {
 }
 
 function allocateWithinBudget(bytes: number): number {
-  if (residentBytes + bytes > budget) evictDownTo(budget - bytes);
+  if (charged() + bytes > budget) evictDownTo(budget - bytes);
   return allocate(bytes);
 }
 
