@@ -1,5 +1,7 @@
 #include "function/registry.h"
 
+#include <utility>
+
 #include "base/text.h"
 
 namespace treejit {
@@ -21,15 +23,18 @@ Function& Registry::create(FunctionOptions options) {
   if (functions_.size() >= limits_.functions) {
     const Function* stalest = nullptr;
     for (const auto& [id, function] : functions_) {
+      if (stalest != nullptr && std::cmp_greater(id, stalest->lastUse)) break;
       if (function->openTracings > 0) continue;
       if (stalest == nullptr || function->lastUse < stalest->lastUse) stalest = function.get();
     }
     if (stalest != nullptr) forget(stalest->id());
   }
   noteCreation(options);
-  auto function = std::make_unique<Function>(*this, ++lastId_, std::move(options));
-  function->lastUse = tick();
-  return *(functions_[lastId_] = std::move(function));
+  // An id is the time of creation, which lets searches for the stalest stop early.
+  const auto id = static_cast<int64_t>(tick());
+  auto function = std::make_unique<Function>(*this, id, std::move(options));
+  function->lastUse = clock_;
+  return *(functions_[id] = std::move(function));
 }
 
 void Registry::noteCreation(const FunctionOptions& options) {
@@ -73,6 +78,7 @@ void Registry::trim(const Trace& keep) {
     Function* owner = nullptr;
     Trace* stalest = nullptr;
     for (const auto& [id, function] : functions_) {
+      if (stalest != nullptr && std::cmp_greater(id, stalest->lastUse)) break;
       Trace* trace = function->stalest();
       if (trace == nullptr || (stalest != nullptr && stalest->lastUse < trace->lastUse)) continue;
       owner = function.get();

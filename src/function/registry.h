@@ -57,7 +57,6 @@ class Registry {
   RegistryLimits limits_;
   std::map<int64_t, std::unique_ptr<Function>> functions_;
   std::unordered_map<std::string, int64_t> creations_;
-  int64_t lastId_ = 0;
   uint64_t clock_ = 0;
   size_t traceCount_ = 0;
   size_t bytes_ = 0;

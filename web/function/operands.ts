@@ -1,12 +1,12 @@
 // Makes what a user passed to an op into tensors, sizes and plain values.
-import { ValueError } from '../errors.js';
+import { LimitError, ValueError } from '../errors.js';
 import { isObjectKind, kindOf, setOwn } from '../nest/node.js';
 import { fromNumber, fromTypedArray, tensor } from '../tensor/create.js';
 import { Dim, symbolicSizesOf } from '../tensor/dim.js';
 import { isTypedArray } from '../tensor/dtype.js';
-import type { TensorData } from '../tensor/elements.js';
+import { shapeOfNested, type TensorData } from '../tensor/elements.js';
 import { hasElements, Tensor } from '../tensor/tensor.js';
-import { weakFloat, weakInteger, type TensorType } from '../tensor/type.js';
+import { checkedTypeOf, weakFloat, weakInteger, type TensorType } from '../tensor/type.js';
 import { recorder } from './recorder.js';
 import { Variable } from './variable.js';
 import { WholeNumber } from './walk.js';
@@ -19,7 +19,9 @@ export const enum Role {
   Other = '-',
 }
 
+// For the containers among the arguments. Arrays that become tensors have the limits of those.
 const mostNesting = 32;
+const mostItems = 1 << 20;
 const mostInt32 = 2 ** 31 - 1;
 
 export class Parameters {
@@ -52,6 +54,16 @@ export class Parameters {
   }
 }
 
+function holdsIntegers(list: unknown[]): boolean {
+  // Refuses what is too large or too deep before reading any of it.
+  const { length: rank } = checkedTypeOf('int32', shapeOfNested(list)).shape;
+  const isInteger = (item: unknown, depth: number): boolean =>
+    Array.isArray(item) && depth < rank
+      ? item.every((child) => isInteger(child, depth + 1))
+      : Number.isInteger(item);
+  return isInteger(list, 0);
+}
+
 const roleWithin = (role: Role) => (role === Role.Operands ? Role.Operand : Role.Other);
 
 /** The arguments of one call, with every array of numbers and Variable turned into a tensor. */
@@ -61,6 +73,7 @@ export class Arguments {
   declare isTraced: boolean;
   /** An operand's type, a float or complex one if there is any. */
   declare private partner: TensorType | null;
+  declare private itemCount: number;
   declare private temporaries: Tensor[] | null;
   declare private readonly parameters: Parameters;
 
@@ -68,6 +81,7 @@ export class Arguments {
     this.items = new Array<unknown>(args.length);
     this.isTraced = false;
     this.partner = null;
+    this.itemCount = 0;
     this.temporaries = null;
     this.parameters = parameters;
     for (let position = 0; position < args.length; position++) {
@@ -96,7 +110,7 @@ export class Arguments {
   private tensorFor(item: object, role: Role): Tensor | undefined {
     if (Array.isArray(item)) {
       if (role === Role.Operand) return this.own(tensor(item));
-      const isIndices = role === Role.Indices && item.flat(mostNesting).every(Number.isInteger);
+      const isIndices = role === Role.Indices && holdsIntegers(item);
       return isIndices ? this.own(tensor(item, { dtype: 'int32' })) : undefined;
     }
     if (item instanceof Tensor) return item;
@@ -122,7 +136,13 @@ export class Arguments {
       this.isTraced ||= item.owner !== null;
       return item.owner === null && item.word < 0 ? item.word : item;
     }
-    if (depth === mostNesting) this.refuse(item, position);
+    this.itemCount += Array.isArray(item) ? item.length : 1;
+    if (depth === mostNesting || this.itemCount > mostItems) {
+      throw new LimitError(
+        `${this.parameters.opName}: its arguments may nest ${mostNesting} deep and hold ` +
+          `${mostItems} items. Check argument ${position + 1} for a cycle.`,
+      );
+    }
     if (Array.isArray(item)) {
       const children: readonly unknown[] = (recorder && symbolicSizesOf(item)) ?? item;
       const list = new Array<unknown>(children.length);

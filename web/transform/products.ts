@@ -66,10 +66,10 @@ export function vjp<Body extends AnyFunction>(
         : handOver(share(given.tensors[index]!)),
     );
     const { inputs, marks, outputs } = watchCall(body, given.with(handles) as unknown[]);
-    const pull = (results: Tensor[], watched: Tensor[], cotangent: unknown) =>
-      inputs.with(
-        applyStep(Step.Pullback, [results, outputs.partnersIn(cotangent, 'cotangent'), watched]),
-      );
+    const pull = (results: Tensor[], watched: Tensor[], cotangent: unknown) => {
+      const cotangents = outputs.partnersIn(cotangent, 'cotangent', results);
+      return inputs.with(applyStep(Step.Pullback, [results, cotangents, watched]));
+    };
     const value = outputs.with(outputs.tensors);
     if (!isEager)
       return [value, (cotangent: unknown) => pull(outputs.tensors, marks, cotangent)] as never;

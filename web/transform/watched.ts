@@ -48,7 +48,7 @@ export class TensorTree {
   }
 
   /** What a tree of tangents or cotangents has for each tensor. Keys pair by name. */
-  partnersIn(tree: unknown, root: string): Tensor[] {
+  partnersIn(tree: unknown, root: string, tensors = this.tensors): Tensor[] {
     const numbered = this.outline.fill(this.outline.leaves.map((_, index) => index));
     const [order, structure] = flattenNamed(numbered, this.outline.root);
     const remedy = `Give ${root} the structure, dtypes and shapes of ${this.outline.root}.`;
@@ -56,7 +56,7 @@ export class TensorTree {
     leavesAt(structure, tree, { isPrefix: false, root, remedy }).forEach((leaf, index) => {
       leaves[order[index] as number] = leaf;
     });
-    return this.tensors.map((own, index) => {
+    return tensors.map((own, index) => {
       // Nothing flows through integers.
       if (!own.type.isInexact) return own;
       const leaf = leaves[this.places[index]!];

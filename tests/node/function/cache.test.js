@@ -42,12 +42,12 @@ test('clear makes the next call see the closure again', () => {
   assert.deepEqual([f.stats().traces, f.stats().compiles], [2, 0]);
 });
 
-test('a stream of static values keeps memory bounded, and warns once', (t) => {
+test('100,000 static values keep memory bounded, and warn once', (t) => {
   const warn = t.mock.method(console, 'warn', () => {});
   const f = tj.jit((state, step) => state.add(step));
   const one = tj.scalar(1);
   let settled;
-  for (let step = 0; step < 20_000; step++) {
+  for (let step = 0; step < 100_000; step++) {
     assert.equal(f(one, step).item(), step + 1);
     if (step === 5000) settled = tj.memory().heapBytes;
   }
@@ -58,13 +58,13 @@ test('a stream of static values keeps memory bounded, and warns once', (t) => {
   assert.match(warn.mock.calls[0].arguments[0], /cache\.test\.js.*args\[1\] changed.*tj\.scalar/);
 });
 
-test('a stream of short-lived functions does too, and an older one still works', (t) => {
+test('100,000 short-lived functions do too, and an older one still works', (t) => {
   const warn = t.mock.method(console, 'warn', () => {});
   const older = tj.jit((value) => value.mul(3));
   older(x);
   const one = tj.scalar(1);
   let settled;
-  for (let step = 0; step < 15_000; step++) {
+  for (let step = 0; step < 100_000; step++) {
     assert.equal(
       tj
         .jit((value) => value.add(step))(one)

@@ -53,6 +53,17 @@ test('ops take typed arrays, plain arrays and Variables, and leave them usable',
   assert.throws(() => x.add(), /add: y is missing/);
 });
 
+test('cyclic and huge arguments are refused at once', () => {
+  const cycle = [];
+  cycle.push(cycle, cycle);
+  const doubling = range(31).reduce((tree) => [tree, tree], 0);
+  for (const list of [cycle, doubling, new Array(1e9)]) {
+    for (const op of [tj.reshape, tj.take, tj.add]) {
+      assert.throws(() => op(tj.ones([2]), list), tj.TreejitError);
+    }
+  }
+});
+
 test('the default dtype is part of an op’s key', () => {
   const x = tj.tensor([1], { dtype: 'int32' });
   assert.equal(x.div(3).dtype, 'float32');

@@ -96,6 +96,11 @@ test('jvp and vjp pair keys by name', () => {
   assert.throws(() => tj.vjp(f, point)[1]({ sum: 1 }), { path: 'cotangent.product' });
 });
 
+test('nothing flows through integer results', () => {
+  const [, pullback] = tj.vjp((t) => [t.mul(tj.arange(2)), t.argmax()], x);
+  assert.deepEqual(values(pullback([x, null])), [[0, 5]]);
+});
+
 test('an eager pullback remembers the state of its forward pass, which runs once', () => {
   const [scale, count] = [tj.variable(3), tj.variable(0)];
   let factor = x;
