@@ -135,7 +135,9 @@ export function defineOp<Signature>(
   givesList: boolean,
   isMethod: boolean,
 ) {
-  const op = new Op(name, roles, givesList);
+  // Made at its first use, as importing defines some two hundred.
+  let op: Op | undefined;
+  const apply = (args: unknown[]) => (op ??= new Op(name, roles, givesList)).apply(args);
   if (isMethod) {
     Object.defineProperty(Tensor.prototype, name, {
       value(this: Tensor, ...args: unknown[]) {
@@ -143,12 +145,12 @@ export function defineOp<Signature>(
         const all = new Array<unknown>(args.length + 1);
         all[0] = this;
         for (let index = 0; index < args.length; index++) all[index + 1] = args[index];
-        return op.apply(all);
+        return apply(all);
       },
       writable: true,
       configurable: true,
     });
   }
   // The computed key gives the function its name.
-  return { [name]: (...args: unknown[]) => op.apply(args) }[name] as Signature;
+  return { [name]: (...args: unknown[]) => apply(args) }[name] as Signature;
 }

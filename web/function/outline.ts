@@ -2,7 +2,7 @@
 // the cold counterpart of walk.ts.
 import { TraceError, ValueError } from '../errors.js';
 import { encodeStructure, spellPath, type Skeleton, type Step } from '../nest/encode.js';
-import { Budget } from '../nest/limits.js';
+import { Budget, classify, type LeafTest } from '../nest/limits.js';
 import { kindOf, NodeKind, open, rebuild } from '../nest/node.js';
 import { spellLeaf, spellStatic } from '../nest/spelling.js';
 import { Spec } from '../spec/spec.js';
@@ -55,10 +55,11 @@ export class Outline {
   constructor(
     tree: unknown,
     readonly root: string,
+    isLeaf?: LeafTest,
   ) {
-    const budget = new Budget(tree, root);
+    const budget = new Budget(tree, root, isLeaf);
     const takeApart = (value: unknown, depth: number): Skeleton => {
-      const kind = kindOf(value);
+      const kind = classify(value, isLeaf);
       if (kind === NodeKind.Leaf) {
         this.leaves.push(value);
         return null;
@@ -121,8 +122,8 @@ export class Outline {
   }
 
   /** Takes note of a tree now. The function that it gives names a place that has changed since. */
-  static watch(tree: unknown, root: string): () => string | undefined {
-    const before = new Outline(tree, root);
+  static watch(tree: unknown, root: string, isLeaf: LeafTest): () => string | undefined {
+    const before = new Outline(tree, root, isLeaf);
     const staticData: string[] = [];
     const note = (node: Skeleton): void => {
       if (node?.registration) staticData.push(spellStatic(node.data));

@@ -1,5 +1,6 @@
 // How to rebuild a trace's results around the tensors of one call.
 import type { Skeleton } from '../nest/encode.js';
+import { map } from '../nest/map.js';
 import { NodeKind, rebuild, type Branch } from '../nest/node.js';
 import type { Tensor } from '../tensor/tensor.js';
 import type { Variable } from './variable.js';
@@ -20,11 +21,15 @@ interface BranchTemplate extends Branch<Template> {
 
 export type Template = LeafTemplate | BranchTemplate;
 
+/** A class's static data may be a container, which its owner or a caller may change later. */
+const copyOf = (data: unknown) => (typeof data === 'object' ? map((leaf) => leaf, data) : data);
+
 export function templateOf(skeleton: Skeleton, leaves: readonly LeafTemplate[]): Template {
   let next = 0;
   const convert = (node: Skeleton): Template => {
     if (node === null) return leaves[next++]!;
-    const { kind, keys, registration, data } = node;
+    const { kind, keys, registration } = node;
+    const data = copyOf(node.data);
     const model =
       kind === NodeKind.Object ? Object.fromEntries(keys!.map((key) => [key, null])) : null;
     return { kind, keys, registration, data, children: node.children.map(convert), model };
@@ -47,5 +52,6 @@ export function build(template: Template, tensors: readonly Tensor[], facts: Cal
   for (let index = 0; index < children.length; index++) {
     values[index] = build(children[index]!, tensors, facts);
   }
-  return rebuild(template, values);
+  const { data } = template;
+  return rebuild(data === undefined ? template : { ...template, data: copyOf(data) }, values);
 }

@@ -2,6 +2,7 @@
 // host drives, so the function's own exceptions never cross C++ frames and leave no entry behind.
 import { raw } from '../core/index.js';
 import { TraceError, ValueError } from '../errors.js';
+import type { LeafTest } from '../nest/limits.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { Spec } from '../spec/spec.js';
 import { Dim } from '../tensor/dim.js';
@@ -102,8 +103,8 @@ function standInsFor(args: Outline, recording: Recorder, sizes: Reply, owner: Tr
 }
 
 /** Calls a function that is being traced, which must leave its arguments' containers alone. */
-export function callUnchanged(name: string, body: Traceable['body'], args: unknown[]): unknown {
-  const changedPlace = Outline.watch(args, 'args');
+function callUnchanged({ name, body }: Traceable, args: unknown[], isOpaque: LeafTest): unknown {
+  const changedPlace = Outline.watch(args, 'args', isOpaque);
   const result = body(...args);
   const path = changedPlace();
   if (path === undefined) return result;
@@ -114,10 +115,9 @@ export function callUnchanged(name: string, body: Traceable['body'], args: unkno
   );
 }
 
-function describeResults(results: Outline, args: Outline, recording: Recorder) {
+function describeResults(results: Outline, isOpaque: LeafTest, recording: Recorder) {
   const outputs: Tensor[] = [];
   const sizes: number[] = [];
-  const opaque = new Set(args.leaves.map((leaf) => leaf instanceof Opaque && leaf.value));
   const leaves = results.leaves.map((leaf, index): LeafTemplate => {
     if (leaf instanceof Tensor) {
       if (leaf.storage !== recording && !hasElements(leaf)) {
@@ -145,7 +145,7 @@ function describeResults(results: Outline, args: Outline, recording: Recorder) {
       );
     }
     const isStatic = [Variable, Spec, Opaque].some((Class) => leaf instanceof Class);
-    if (isObject(leaf) && !isStatic && !opaque.has(leaf)) {
+    if (isObject(leaf) && !isStatic && !isOpaque(leaf)) {
       throw unregistered(leaf, results.pathOf(index));
     }
     return constant(leaf);
@@ -169,8 +169,10 @@ export function trace(
   const recording = Recorder.open(owner.name, !owner.isKeyedByGraph);
   try {
     const standIns = args.fill(standInsFor(args, recording, inputSizes, owner)) as unknown[];
-    const results = new Outline(callUnchanged(owner.name, owner.body, standIns), 'result');
-    const { outputs, sizes, template } = describeResults(results, args, recording);
+    const opaque = new Set(args.leaves.map((leaf) => leaf instanceof Opaque && leaf.value));
+    const isOpaque = (value: unknown) => opaque.has(value);
+    const results = new Outline(callUnchanged(owner, standIns, isOpaque), 'result', isOpaque);
+    const { outputs, sizes, template } = describeResults(results, isOpaque, recording);
 
     const writes: (Variable | number)[] = [];
     for (const { value, target } of new Set(recording.writes)) {

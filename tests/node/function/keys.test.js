@@ -140,7 +140,21 @@ test('classes must be registered or opaque', () => {
   layer.settings.scale = 5;
   assert.deepEqual(g({ layer }).toArray(), [5, 10]);
   assert.equal(g.stats().traces, 3);
-  assert.ok(tj.jit((given) => given)(layer) instanceof Layer);
+
+  const echo = tj.jit((given) => given);
+  echo(layer).settings.scale = 6;
+  layer.settings.scale = 7;
+  const echoed = echo(new Layer(y, { scale: 5 }));
+  assert.ok(echoed instanceof Layer);
+  assert.deepEqual([echoed.settings, echo.stats().traces], [{ scale: 5 }, 1]);
+});
+
+test('an opaque container is never looked into', () => {
+  const context = { traces: 0 };
+  context.self = context;
+  const g = tj.jit((given) => (given.traces++, given));
+  for (let call = 0; call < 2; call++) assert.equal(g(tj.opaque(context)), context);
+  assert.equal(context.traces, 1);
 });
 
 test('cycles are refused by path, even after the same tree without one', () => {
