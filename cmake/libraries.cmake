@@ -8,6 +8,7 @@ list(FILTER hot_sources EXCLUDE REGEX "/cpu/(block_program|registers|layout|inte
 treejit_sources(format_sources src/formats)
 if(EMSCRIPTEN)
   list(FILTER core_sources EXCLUDE REGEX "/native/[^/]+$")
+  list(FILTER format_sources EXCLUDE REGEX "/native/[^/]+$")
 endif()
 
 add_library(treejit_core STATIC ${core_sources})

@@ -1,6 +1,6 @@
 // npm test                                         installs, builds and runs everything
 // npm test -- cpp [FILTER...] [-- CATCH2 ARGS]     the C++ test files whose path holds a filter
-// npm test -- [--dev] PATH...                      the JavaScript tests in these files and folders
+// npm test -- [--dev [--inspector]] PATH...        the JavaScript tests in these files and folders
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -57,7 +57,7 @@ async function testChosen(args) {
     const [filters, catchArgs] = [args.slice(1, split), args.slice(split + 1)];
     return suite('Testing tests/cpp', () => runCatchTests(filters, catchArgs));
   }
-  const options = { dev: { type: 'boolean' } };
+  const options = { dev: { type: 'boolean' }, inspector: { type: 'boolean' } };
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   await buildPackage(values);
   return testScripts(positionals.length > 0 ? positionals : ['tests/node']);

@@ -52,6 +52,22 @@ std::map<size_t, SpecialNumber> maskSpecialNumbers(std::string& text) {
   return masked;
 }
 
+// JSON.stringify writes half of a pair, as in a string that was cut, and the parser refuses it.
+void replaceLoneSurrogates(std::string& text) {
+  const auto isHalf = [&](size_t at, std::string_view secondDigits) {
+    return at + 6 <= text.size() && text.compare(at, 2, "\\u") == 0 &&
+           (text[at + 2] | 0x20) == 'd' &&
+           secondDigits.find(text[at + 3]) != std::string_view::npos;
+  };
+  for (size_t at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 2)) {
+    if (isHalf(at, "89abAB") && isHalf(at + 6, "cdefCDEF")) {
+      at += 6;
+    } else if (isHalf(at, "89abcdefABCDEF")) {
+      text.replace(at + 2, 4, "fffd");
+    }
+  }
+}
+
 // The parser words its message in terms of grammar. These are the usual causes.
 std::string_view remedyFor(std::string_view message, bool hasLines) {
   const auto has = [&](std::string_view part) { return message.find(part) != std::string::npos; };
@@ -73,6 +89,7 @@ class DocumentBuilder {
   // `line` is where the text is in a file of JSON Lines.
   void parse(std::string_view original, size_t line = 0) {
     std::string text(original);
+    replaceLoneSurrogates(text);
     specials_ = maskSpecialNumbers(text);
     numbers_ = 0;
     line_ = line;

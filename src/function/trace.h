@@ -66,6 +66,9 @@ struct Trace {
   double startMs = 0;
   double traceMs = 0;
   double compileMs = 0;
+  // The calls that a Recorder saw, and their total.
+  int64_t timedRuns = 0;
+  double runMs = 0;
   // An estimate of what it holds.
   size_t bytes = 0;
 

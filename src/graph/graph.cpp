@@ -17,6 +17,12 @@ size_t hashOf(const Node& node) {
   return hasher.value();
 }
 
+std::string nodeList(std::span<const NodeId> nodes) {
+  return join(nodes, ", ", [](NodeId node) { return cat("%", node); });
+}
+
+}  // namespace
+
 std::string attributeText(const Node& node, std::span<const std::string> names) {
   const Attributes& attributes = node.attributes;
   if (node.primitive->kind == PrimitiveClass::Constant) {
@@ -34,12 +40,6 @@ std::string attributeText(const Node& node, std::span<const std::string> names) 
   }
   return out;
 }
-
-std::string nodeList(std::span<const NodeId> nodes) {
-  return join(nodes, ", ", [](NodeId node) { return cat("%", node); });
-}
-
-}  // namespace
 
 const Primitive inputPrimitive{
     .name = "input",

@@ -91,6 +91,8 @@ inline Symbols& Value::symbols() const { return graph->symbols(); }
 
 // For each node, whether an output depends on it.
 std::vector<uint8_t> liveNodes(const Graph& graph);
+// A constant's value or a node's attributes, after a space; or nothing.
+std::string attributeText(const Node& node, std::span<const std::string> names);
 std::string print(const Graph& graph);
 
 }  // namespace treejit

@@ -6,6 +6,7 @@ import { root } from '../lib/paths.js';
 import { capture, Failure } from '../lib/process.js';
 import { embed } from './embed.js';
 import { entries } from './entries.js';
+import { fontFiles } from './inspector-sources.js';
 
 const dist = join(root, 'dist');
 
@@ -37,6 +38,17 @@ function generatedModules(modules) {
     },
   };
 }
+
+// `font:NAME` is one of the inspector's fonts.
+const fonts = {
+  name: 'fonts',
+  setup(build) {
+    build.onResolve({ filter: /^font:/ }, ({ path }) => ({ path, namespace: 'font' }));
+    build.onLoad({ filter: /./, namespace: 'font' }, async ({ path }) => ({
+      contents: embed(readFileSync((await fontFiles())[path.slice('font:'.length)])),
+    }));
+  },
+};
 
 // In the build for Node, NAME.node.ts takes the place of NAME.ts.
 const nodeVariants = {
@@ -71,9 +83,20 @@ export async function bundle(modules, { dev }) {
     metafile: true,
   };
   const generated = generatedModules(modules);
-  const forNode = { outdir: 'dist/node', platform: 'node', plugins: [generated, nodeVariants] };
+  const forBrowsers = {
+    outdir: 'dist',
+    platform: 'browser',
+    plugins: [generated, fonts],
+    external: 'inspector/viewer' in modules ? [] : ['./viewer/index.js'],
+  };
+  const forNode = {
+    entryPoints: [...common.entryPoints, { in: 'web/cli/main.ts', out: 'cli' }],
+    outdir: 'dist/node',
+    platform: 'node',
+    plugins: [generated, nodeVariants],
+  };
   const results = await Promise.all([
-    build({ ...common, outdir: 'dist', platform: 'browser', plugins: [generated] }),
+    build({ ...common, ...forBrowsers }),
     build({ ...common, ...forNode }),
   ]).catch(() => {
     throw new Failure('Bundling failed.');

@@ -6,6 +6,7 @@ import { buildFolder, root } from '../lib/paths.js';
 import { capture, jobCount, run, step } from '../lib/process.js';
 import { digest, unlessDone } from '../lib/stamp.js';
 import { activateToolchain } from '../lib/toolchain.js';
+import { fontFiles, imgui } from './inspector-sources.js';
 
 export const zlib = {
   path: 'pool/main/z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz',
@@ -34,6 +35,8 @@ export async function configure(tree, definitions = {}) {
     `-B${folder}`,
     '-GNinja',
     `-DTREEJIT_ZLIB=${await debianSource(zlib)}`,
+    `-DTREEJIT_IMGUI=${await debianSource(imgui)}`,
+    `-DTREEJIT_FONTS=${Object.values(await fontFiles()).join(';')}`,
     '-DCMAKE_CXX_COMPILER_LAUNCHER=ccache',
     ...Object.entries(definitions).map(([name, value]) => `-D${name}=${value}`),
   ];

@@ -1,6 +1,7 @@
 // The package's entry points: `treejit/NAME` is built from the file that NAME maps to.
 export const entries = {
   index: 'web/index.ts',
+  inspector: 'web/inspector/index.ts',
   manual: 'web/manual.ts',
   io: 'web/io/index.ts',
   util: 'web/util/index.ts',

@@ -6,6 +6,7 @@ import { root } from '../lib/paths.js';
 import { capture, Failure } from '../lib/process.js';
 import { environment } from '../lib/toolchain.js';
 import { zlib } from './cmake.js';
+import { cjkFont, imgui } from './inspector-sources.js';
 
 function licenseIn(folder) {
   const names = readdirSync(folder).filter((name) => /^(licen[cs]e|copyright)/i.test(name));
@@ -28,6 +29,7 @@ function condaLicenses(toolchain, name) {
 /** `bundledFiles` are the paths of all scripts that went into dist/. */
 export async function writeLicenses(bundledFiles) {
   const toolchain = await environment('toolchain');
+  const fonts = await environment('fonts');
   const emscripten = (await capture('em-config', ['EMSCRIPTEN_ROOT'])).trim();
   const folders = new Map([
     ['Emscripten', emscripten],
@@ -36,6 +38,12 @@ export async function writeLicenses(bundledFiles) {
     ['Highway', condaLicenses(toolchain, 'libhwy')],
     ['JSON for Modern C++', condaLicenses(toolchain, 'nlohmann_json')],
     ['zlib', await debianSource(zlib)],
+    ['Dear ImGui', await debianSource(imgui)],
+    ['IBM Plex Sans', condaLicenses(fonts, 'font-ttf-ibm-plex-sans')],
+    ['Source Code Pro', condaLicenses(fonts, 'font-ttf-source-code-pro')],
+    ['DejaVu Sans', condaLicenses(fonts, 'font-ttf-dejavu')],
+    ['Noto Emoji', condaLicenses(fonts, 'font-ttf-noto-emoji')],
+    ['WenQuanYi Micro Hei, used under the first of these licences', await debianSource(cjkFont)],
   ]);
   for (const path of bundledFiles) {
     const [folder, name] = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path) ?? [];

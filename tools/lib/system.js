@@ -19,6 +19,8 @@ const isPresent = {
   'firefox-esr': findFirefox,
   xvfb: () => process.platform !== 'linux' || findProgram('xvfb-run'),
   xauth: hasLibrary,
+  xclip: hasLibrary,
+  xdotool: hasLibrary,
   'mesa-vulkan-drivers': hasLibrary,
   libvulkan1: hasLibrary,
   'libgl1-mesa-dri': hasLibrary,

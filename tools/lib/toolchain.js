@@ -31,6 +31,13 @@ const environments = {
   binaryen: ['binaryen=121'],
   // From 22 on, clang-tidy skips system headers, which makes it three times as fast.
   tidy: ['clang-tools=22'],
+  // The inspector's.
+  fonts: [
+    'font-ttf-ibm-plex-sans=1',
+    'font-ttf-source-code-pro=2',
+    'font-ttf-dejavu=2',
+    'font-ttf-noto-emoji=2.034',
+  ],
   // The oldest Node that the package supports.
   node20: ['nodejs=20'],
   // Only for regenerating the conformance table's expected values.

@@ -15,20 +15,6 @@ interface CallExports {
   runSlot(slot: number, addresses: number, workspace: number): void;
 }
 
-export type RunObserver = (
-  functionId: number,
-  trace: number,
-  startMs: number,
-  endMs: number,
-) => void;
-
-let observer: RunObserver | null = null;
-
-/** Has every run on the CPU timed, until it is called with null. */
-export function observeRuns(next: RunObserver | null): void {
-  observer = next;
-}
-
 // As a position in the 32-bit view.
 let serials = 0;
 let runSlot: CallExports['runSlot'];
@@ -119,9 +105,7 @@ export class Binding {
       table[addresses + index] = (tensor.storage as Block).address + tensor.offset;
     }
     this.cache.calls++;
-    const start = observer === null ? 0 : performance.now();
     runSlot(this.slot, 4 * addresses, 4 * addresses + this.tableBytes);
-    observer?.(this.cache.id, this.record.number, start, performance.now());
     return results;
   }
 }

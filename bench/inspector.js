@@ -1,0 +1,95 @@
+// node bench/inspector.js    the browser inspector's CPU time per frame, under real input
+// A frame is all that its animation callback does: layout, drawing and WebGL's calls.
+import { withPage } from '../tests/browser/chromium.js';
+import { pageOptions, screenIn } from '../tests/browser/inspector/screen.js';
+import { crossOriginIsolation } from '../tests/browser/server.js';
+
+const budget = 16;
+
+async function setUp() {
+  const tj = await import('treejit');
+  const { inspect } = await import('treejit/inspector');
+  const frames = (window.frameTimes = []);
+  const request = requestAnimationFrame;
+  window.requestAnimationFrame = (draw) =>
+    request(() => {
+      const start = performance.now();
+      draw();
+      frames.push(performance.now() - start);
+    });
+
+  const loss = (weights, x) => weights.reduce((h, w) => h.mul(w).tanh().add(h), x).sum();
+  const weights = Array.from({ length: 500 }, () => tj.ones([8]));
+  tj.jit(tj.grad(loss), { name: 'deep' })(weights, tj.ones([8]));
+  const leaf = tj.ones([4, 4]);
+  const block = Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`w${index}`, leaf]));
+  const image = tj
+    .arange(1024 * 1024)
+    .astype('float32')
+    .sin()
+    .reshape([1024, 1024]);
+  document.body.style = 'margin: 0; height: 100vh';
+  await inspect(
+    { image, blocks: Array.from({ length: 1000 }, () => block) },
+    { container: document.body },
+  );
+}
+
+async function repeat(count, act) {
+  for (let index = 0; index < count; index++) await act(index);
+}
+
+async function measure(page) {
+  const screen = screenIn(page);
+  const { mouse } = page;
+  const nextFrame = () => page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 20)));
+  const sweep = (x) =>
+    repeat(40, (step) => mouse.move(x + 3 * step, 500 - 2 * step).then(nextFrame));
+  const scroll = (distance) => repeat(40, () => mouse.wheel(0, distance).then(nextFrame));
+  const drag = async () => {
+    await mouse.move(200, 500);
+    await mouse.down();
+    await sweep(200);
+    await mouse.up();
+  };
+  const rows = {};
+  const row = async (title, act) => {
+    await page.evaluate(() => (window.frameTimes.length = 0));
+    await act();
+    await nextFrame();
+    const times = (await page.evaluate(() => window.frameTimes)).toSorted((a, b) => a - b);
+    const at = (share) => Number(times[Math.floor(share * (times.length - 1))].toFixed(1));
+    rows[title] = {
+      frames: times.length,
+      'median ms': at(0.5),
+      '95th ms': at(0.95),
+      'worst ms': at(1),
+    };
+    if (at(0.95) > budget) process.exitCode = 1;
+  };
+
+  await page.evaluate(setUp);
+  await screen.click('image');
+  await screen.see('Std. dev.');
+  await row('1024 × 1024 heat map, hovering', () => sweep(700));
+  await screen.click('blocks');
+  await screen.press('Shift+ArrowRight');
+  await screen.see('w1');
+  await row('100,000 leaves unfolded, scrolling', () => scroll(4000));
+  await screen.click('Search paths and types');
+  await row('100,000 leaves, searching', () =>
+    repeat(3, async () => {
+      for (const key of '[512].w7') await screen.type(key).then(nextFrame);
+      await repeat(8, () => screen.press('Backspace').then(nextFrame));
+    }),
+  );
+  await screen.click('Graph');
+  const [nodes] = (await screen.see(/nodes fused/)).text.split(' fused');
+  await row(`${nodes}, panning`, drag);
+  await screen.type('f');
+  await row(`${nodes} all in view, panning`, drag);
+  await row(`${nodes}, zooming`, () => scroll(-60));
+  console.table(rows);
+}
+
+await withPage(measure, { pageOptions, headers: crossOriginIsolation });

@@ -1,0 +1,39 @@
+// Bundles the front page's code and fonts into dist/page/, which the npm package leaves out.
+import { copyFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { root } from '../lib/paths.js';
+import { Failure } from '../lib/process.js';
+import { fontFiles } from './inspector-sources.js';
+
+// The examples are shown and run as they are written.
+const examplesAsText = {
+  name: 'examples-as-text',
+  setup(build) {
+    build.onLoad({ filter: /site[\\/]examples[\\/]/ }, ({ path }) => ({
+      contents: readFileSync(path),
+      loader: 'text',
+    }));
+  },
+};
+
+export async function bundlePage() {
+  const { build } = await import('esbuild');
+  await build({
+    absWorkingDir: root,
+    entryPoints: ['site/main.js'],
+    outdir: join(root, 'dist/page'),
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    minify: true,
+    // The page's import map supplies these, so that the examples and the inspector share one core.
+    external: ['treejit', 'treejit/*'],
+    plugins: [examplesAsText],
+    logLevel: 'warning',
+  }).catch(() => {
+    throw new Failure('Bundling the front page failed.');
+  });
+  const fonts = await fontFiles();
+  for (const name of ['sans', 'bold', 'mono'])
+    copyFileSync(fonts[name], join(root, `dist/page/${name}.ttf`));
+}
