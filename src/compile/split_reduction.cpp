@@ -23,7 +23,7 @@ constexpr int64_t minPiecePositions = 2048;
 // With this many rows, threads share the rows instead.
 constexpr int64_t enoughRows = 16;
 // A column's partial result is stored and loaded again, so it should stand for many rows.
-constexpr int64_t minColumnPiece = 64;
+constexpr int64_t minColumnPiece = 32;
 constexpr int64_t typicalSymbolicSize = 64;
 
 int64_t likelySize(const Dim& size) {

@@ -7,18 +7,21 @@ using kernel::Opcode;
 using kernel::ValueId;
 
 Body::Body(Arithmetic& arithmetic, Addresses& addresses, const kernel::Kernel& kernel,
-           const kernel::Schedule& schedule, int vectorAxis)
+           const kernel::Schedule& schedule, const Bundles& bundles, int vectorAxis)
     : arithmetic_(&arithmetic),
       addresses_(&addresses),
       kernel_(&kernel),
       schedule_(&schedule),
+      bundles_(&bundles),
       vectorAxis_(vectorAxis),
       positions_(kernel.extents.size()),
-      values_(kernel.body.size()) {}
+      values_(kernel.body.size()),
+      bundleSteps_(kernel.body.size()) {}
 
 void Body::enter(int axis, Scalar position, Lanes lanes) {
   addresses_->enter(axis, position);
   positions_[axis] = position;
+  ++step_;
   if (axis == vectorAxis_) lanes_ = lanes;
 }
 
@@ -83,7 +86,8 @@ Vector Body::load(ValueId value) {
   const uint32_t axes = schedule_->values[value].axes;
   if (shortestRowExtent_ == Local::None || isNeededWithoutRow_[value] != 0 ||
       (axes & kernel_->reduceAxes()) != 0) {
-    return loadLanes(*arithmetic_, place, lanes_);
+    const bool isBundled = !bundles_->ofValue[value].empty() && suitsBundles(place.element, lanes_);
+    return isBundled ? loadInBundle(value) : loadLanes(*arithmetic_, place, lanes_);
   }
   const Vector result =
       arithmetic_->variable(arithmetic_->constant(instruction.type, 0), lanesOf(value));
@@ -91,6 +95,19 @@ Vector Body::load(ValueId value) {
   arithmetic_->assign(result, loadLanes(*arithmetic_, place, lanes_));
   arithmetic_->code().end();
   return result;
+}
+
+Vector Body::loadInBundle(ValueId value) {
+  const Bundle& bundle = bundles_->ofValue[value];
+  if (bundleSteps_[bundle[0]] != step_) {
+    bundleSteps_[bundle[0]] = step_;
+    const Place place = addresses_->ofAccess(static_cast<int>(kernel_->body[bundle[0]].immediate));
+    const std::vector<Vector> members =
+        loadBundle(arithmetic_->code(), place, static_cast<int>(bundle.size()), lanes_.count);
+    for (size_t member = 0; member < bundle.size(); ++member)
+      values_[bundle[member]] = members[member];
+  }
+  return values_[value];
 }
 
 Vector Body::selectRare(ValueId value) {
@@ -106,10 +123,18 @@ Vector Body::selectRare(ValueId value) {
   return result;
 }
 
-void Body::store(const kernel::Store& store) {
+void Body::store(int number) {
+  const Bundle& bundle = bundles_->ofStore[number];
+  const kernel::Store& store = kernel_->stores[number];
   Place place = addresses_->ofAccess(store.access);
-  if (store.offset != noValue) place.indices = &values_[store.offset];
-  storeLanes(*arithmetic_, place, lanes_, values_[store.value], store.accumulates);
+  if (bundle.empty() || !suitsBundles(place.element, lanes_)) {
+    if (store.offset != noValue) place.indices = &values_[store.offset];
+    storeLanes(*arithmetic_, place, lanes_, values_[store.value], store.accumulates);
+  } else if (number == bundle[0]) {
+    std::vector<Vector> members;
+    for (const int member : bundle) members.push_back(values_[kernel_->stores[member].value]);
+    storeBundle(arithmetic_->code(), place, members, lanes_.count);
+  }
 }
 
 void Body::keep(ValueId value) {

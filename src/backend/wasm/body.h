@@ -5,6 +5,7 @@
 
 #include "backend/wasm/addresses.h"
 #include "backend/wasm/arithmetic.h"
+#include "backend/wasm/bundles.h"
 #include "kernel/schedule.h"
 
 namespace treejit::wasm {
@@ -13,7 +14,7 @@ class Body {
  public:
   // The kernel has no Math instructions left.
   Body(Arithmetic& arithmetic, Addresses& addresses, const kernel::Kernel& kernel,
-       const kernel::Schedule& schedule, int vectorAxis);
+       const kernel::Schedule& schedule, const Bundles& bundles, int vectorAxis);
 
   // Inside a loop over `axis`, until the matching `leave`. Only the vector axis has several lanes.
   void enter(int axis, Scalar position, Lanes lanes = {});
@@ -25,7 +26,8 @@ class Body {
 
   // The operands must have been computed, in this loop or around it.
   void compute(kernel::ValueId value);
-  void store(const kernel::Store& store);
+  // A store in a bundle is made with the bundle's first, once all their values are computed.
+  void store(int number);
   void keep(kernel::ValueId value);
   void reload(kernel::ValueId value);
 
@@ -36,16 +38,21 @@ class Body {
   [[nodiscard]] int lanesOf(kernel::ValueId value) const;
   Vector translate(kernel::ValueId value);
   Vector load(kernel::ValueId value);
+  Vector loadInBundle(kernel::ValueId value);
   Vector selectRare(kernel::ValueId value);
 
   Arithmetic* arithmetic_;
   Addresses* addresses_;
   const kernel::Kernel* kernel_;
   const kernel::Schedule* schedule_;
+  const Bundles* bundles_;
   int vectorAxis_;
   Lanes lanes_;
   std::vector<Scalar> positions_;
   std::vector<Vector> values_;
+  // Counts the steps entered so far, and for each value notes the one that loaded its bundle.
+  int step_ = 0;
+  std::vector<int> bundleSteps_;
   Local shortestRowExtent_ = Local::None;
   std::vector<uint8_t> isNeededWithoutRow_;
   bool isInRareBranch_ = false;

@@ -8,6 +8,7 @@
 #include "backend/wasm/matmul_parts.h"
 #include "backend/wasm/module.h"
 #include "backend/wasm/tiles.h"
+#include "backend/wasm/transposing.h"
 #include "base/checked.h"
 
 namespace treejit::wasm {
@@ -89,8 +90,15 @@ std::shared_ptr<const Executable> Compiler::emit(const Kernel& kernel, Batch& ba
     if (const std::optional<Kernel> loop = matmulAsLoop(kernel)) return emit(*loop, batch);
     const std::span<const Entry> tiles = tilesOf(contractionOf(kernel).type);
     if (tiles.empty()) return interpret_({&kernel, 1})[0];
-    return tiledMatmul(kernel, findOrEmit(epilogueOf(kernel), batch), tiles);
+    return tiledMatmul(kernel, emitPlain(epilogueOf(kernel), batch), tiles);
   }
+  const std::optional<Transposition> transposition = findTransposition(kernel);
+  if (!transposition) return emitPlain(kernel, batch);
+  return transposingLoop(kernel, *transposition, emitPlain(transposition->block, batch),
+                         emitPlain(kernel, batch));
+}
+
+std::shared_ptr<const Executable> Compiler::emitPlain(const Kernel& kernel, Batch& batch) const {
   LoopFunction loops = emitLoops(kernel, engine_.features);
   auto executable =
       std::make_shared<CompiledLoops>(kernel, loops.scratchPerPosition, engine_.release);
@@ -102,8 +110,7 @@ std::shared_ptr<const Executable> Compiler::emit(const Kernel& kernel, Batch& ba
 std::span<const Entry> Compiler::tilesOf(DType type) {
   std::vector<Entry>& tiles = tiles_[isWide(type) ? 1 : 0];
   if (tiles.empty()) {
-    std::vector<Function> functions;
-    emitTiles(type, engine_.features, functions);
+    const std::vector<Function> functions = emitTiles(type, engine_.features);
     std::vector<Entry> entries(functions.size());
     if (engine_.install(encodeModule(functions), entries)) tiles = std::move(entries);
   }

@@ -35,6 +35,7 @@ class Compiler {
 
   std::shared_ptr<const Executable> findOrEmit(const kernel::Kernel& kernel, Batch& batch);
   std::shared_ptr<const Executable> emit(const kernel::Kernel& kernel, Batch& batch);
+  std::shared_ptr<const Executable> emitPlain(const kernel::Kernel& kernel, Batch& batch) const;
   std::span<const Entry> tilesOf(DType type);
   void forgetUnused();
 

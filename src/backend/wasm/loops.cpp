@@ -46,12 +46,13 @@ class LoopNest {
       : kernel_(kernel),
         schedule_(kernel::scheduleKernel(kernel)),
         vectorAxis_(kernel.kind == kernel::Kind::Recurrence ? -1 : kernel.vectorAxis),
+        bundles_(kernel, schedule_, vectorAxis_),
         isAlongRow_(vectorAxis_ >= kernel.parallelCount),
         parallelStepping_(isAlongRow_ || vectorAxis_ < 0 ? Stepping{} : stepAllStages()),
         code_(4),
         arithmetic_(code_, features),
         addresses_(code_, kernel, schedule_, vectorAxis_, parallelStepping_.wide),
-        body_(arithmetic_, addresses_, kernel, schedule_, vectorAxis_) {}
+        body_(arithmetic_, addresses_, kernel, schedule_, bundles_, vectorAxis_) {}
 
   LoopFunction emit() {
     readExtents();
@@ -119,7 +120,7 @@ class LoopNest {
   // Computes those of the values that belong at this depth, each followed by its sinks.
   void emitValues(const std::vector<ValueId>& values, int depth, std::vector<Sink> sinks = {},
                   Pass* pass = nullptr) {
-    // Each value's sinks form a heap order; ties keep the order of the kernel's stores.
+    // Ties keep the order of the kernel's stores.
     const auto isLater = [](const Sink& left, const Sink& right) {
       return left.after != right.after ? left.after > right.after : left.number > right.number;
     };
@@ -128,7 +129,7 @@ class LoopNest {
       for (; !sinks.empty() && sinks.front().after < limit; sinks.pop_back()) {
         const Sink sink = sinks.front();
         std::ranges::pop_heap(sinks, isLater);
-        if (sink.kind == Sink::Kind::Store) body_.store(kernel_.stores[sink.number]);
+        if (sink.kind == Sink::Kind::Store) body_.store(sink.number);
         if (sink.kind == Sink::Kind::Keep) body_.keep(sink.after);
         if (sink.kind == Sink::Kind::Accumulate) {
           pass->accumulators[sink.number].add(body_[sink.after], body_.lanes());
@@ -147,9 +148,10 @@ class LoopNest {
     std::vector<Sink> sinks;
     for (const int number : stores) {
       const kernel::Store& store = kernel_.stores[number];
-      const ValueId after = kernel_.kind == kernel::Kind::Scatter
-                                ? static_cast<ValueId>(kernel_.body.size())
-                                : std::max(store.value, store.offset);
+      ValueId after = std::max(store.value, store.offset);
+      for (const int member : bundles_.ofStore[number])
+        after = std::max(after, kernel_.stores[member].value);
+      if (kernel_.kind == kernel::Kind::Scatter) after = static_cast<ValueId>(kernel_.body.size());
       sinks.push_back({after, Sink::Kind::Store, number});
     }
     return sinks;
@@ -309,6 +311,7 @@ class LoopNest {
   const Kernel& kernel_;
   kernel::Schedule schedule_;
   int vectorAxis_;
+  Bundles bundles_;
   bool isAlongRow_;
   Stepping parallelStepping_;
   Assembler code_;

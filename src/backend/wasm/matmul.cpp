@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "backend/wasm/blocks.h"
 #include "backend/wasm/matmul_parts.h"
 #include "backend/wasm/packing.h"
 #include "backend/wasm/tiles.h"
@@ -12,68 +13,85 @@
 namespace treejit::wasm {
 namespace {
 
-using kernel::Access;
 using kernel::Kernel;
 using kernel::Word;
 
 // A tile's rows of the left operand stay in the first cache level, and the packed panels and the
-// sums in the second.
+// sums in the second. Counts of rows are multiples of every tile height.
 constexpr int blockTerms = 256;
-constexpr int blockRows = 44 * tileHeight;
+constexpr int blockRows = 264;
+constexpr int rowMultiple = 12;
 // With a single block of terms nothing is packed again, so the sums can stay in the first level.
 constexpr int shortBlockBytes = 16384;
-constexpr int panelBytes = tileVectors * vectorBytes;
-
-using Position = std::array<int32_t, kernel::maxLoopAxes>;
-
-uint32_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
-int32_t sizeOf(const Dim& dim, const Word* parameters) {
-  return static_cast<int32_t>(dim.isConstant() ? dim.constant() : parameters[*dim.asSymbol()]);
-}
+// A right operand that is read in place goes by in few long rows, which the processor prefetches.
+constexpr int streamedTerms = 8;
+constexpr int streamedColumns = 2048;
+// Float32 sums are carried over to float64 totals after this many blocks of terms.
+constexpr int blocksPerTotal = 64;
 
 struct Product {
   Kernel kernel;
   std::shared_ptr<const Executable> epilogue;
   std::span<const Entry> tiles;
-  size_t left;
-  size_t right;
+  int left;
+  int right;
   int elementBytes;
-
-  [[nodiscard]] size_t wordCount() const {
-    return kernel.accesses.size() + 1 + kernel.parameterCount + kernel.parallelCount +
-           static_cast<int>(BlockParameter::Count);
-  }
 };
 
-// Where the parts of the scratch start, in bytes. The packed panels come first.
+// How a product of given sizes is cut into blocks. No range changes the order of its sums.
 struct Layout {
   Layout(const Product& product, const Word* parameters) {
     const Kernel& kernel = product.kernel;
-    const auto positions = [&](int from, int to, int64_t most) {
+    const auto positions = [&](int from, int to) {
       int64_t count = 1;
-      for (; from < to; ++from)
-        count = std::min(count * sizeOf(kernel.extents[from], parameters), most);
-      return static_cast<size_t>(count);
+      for (; from < to; ++from) {
+        count = std::min<int64_t>(count * sizeOf(kernel.extents[from], parameters), INT32_MAX);
+      }
+      return static_cast<int>(count);
     };
+    const std::vector<Dim>& right = kernel.accesses[product.right].strides;
     const int column = kernel.parallelCount - 1;
-    rowBytes =
-        (positions(column, column + 1, blockColumns) * product.elementBytes + panelBytes - 1) &
-        -panelBytes;
-    sums = rowBytes * positions(column + 1, kernel.axisCount(), blockTerms);
-    words = sums + (rowBytes * (positions(0, column, blockRows) + tileHeight));
-    steps = words + (product.wordCount() * sizeof(Word));
-    end = steps + (kernel.accesses.size() * (kernel.axisCount() + 1) * sizeof(uint32_t));
+    firstRowAxis = column - 1;
+    while (firstRowAxis > (kernel.splitTotal ? 1 : 0) && right[firstRowAxis - 1] == 0)
+      --firstRowAxis;
+    const int rowCount = positions(firstRowAxis, column);
+    const int columnCount = positions(column, column + 1);
+    const int termCount = positions(column + 1, kernel.axisCount());
+    // Copying gains nothing if each element is read once or twice, or if all stay in cache anyway.
+    const bool isSmall =
+        int64_t{termCount} * sizeOf(right.back(), parameters) * product.elementBytes <=
+        shortBlockBytes;
+    readsInPlace = kernel.axisCount() == column + 2 && right[column] == 1 &&
+                   (rowCount <= rowMultiple || isSmall);
+    const bool streams = readsInPlace && !isSmall && columnCount > 64;
+    terms = std::min(streams ? streamedTerms : blockTerms, std::max(termCount, 1));
+    columns = std::min(streams ? streamedColumns : blockColumns, std::max(columnCount, 1));
+    rowBytes = (columns * product.elementBytes + panelBytes - 1) & -panelBytes;
+    rows = blockRows;
+    if (termCount <= terms)
+      rows = std::clamp(shortBlockBytes / rowBytes / rowMultiple * rowMultiple, rowMultiple, rows);
+    rows = std::min(rows, rowCount);
+    hasTotals = product.elementBytes == sizeof(float) && termCount / terms >= blocksPerTotal;
+    sums = rowBytes * terms;
+    totals = sums + (rowBytes * (rows + tallestTile));
+    blocks = totals + (hasTotals ? 2 * rowBytes * rows : 0);
   }
 
-  size_t rowBytes;
+  // The right operand stands still along the axes from this one to the column: all count rows.
+  int firstRowAxis;
+  bool readsInPlace;
+  bool hasTotals;
+  // The most that a block has.
+  int rows;
+  int columns;
+  int terms;
+  int rowBytes;
+  // Where the parts of the scratch start. The packed panels come first.
   size_t sums;
-  size_t words;
-  size_t steps;
-  size_t end;
+  size_t totals;
+  size_t blocks;
 };
 
-// One call. Batch axes along which the right operand stands still just add rows to a block.
 class Run {
  public:
   Run(const Product& product, const Word* arguments, std::byte* scratch)
@@ -81,101 +99,59 @@ class Run {
         kernel_(product.kernel),
         parameters_(arguments + kernel_.buffers.size()),
         layout_(product, parameters_),
+        blocks_(kernel_, arguments, scratch + layout_.blocks),
+        extents_(blocks_.extents),
         scratch_(scratch),
-        words_(reinterpret_cast<Word*>(scratch + layout_.words)),
-        steps_(reinterpret_cast<uint32_t*>(scratch + layout_.steps)),
-        axisCount_(kernel_.axisCount()),
         row_(kernel_.parallelCount - 2),
-        column_(row_ + 1) {
-    for (int axis = 0; axis < axisCount_; ++axis)
-      extents_[axis] = sizeOf(kernel_.extents[axis], parameters_);
-    uint32_t* step = steps_;
-    for (const Access& access : kernel_.accesses) {
-      const uint32_t size = byteSize(kernel_.buffers[access.buffer]);
-      for (const Dim& stride : access.strides) *step++ = size * sizeOf(stride, parameters_);
-      *step++ = arguments[access.buffer] + (size * sizeOf(access.offset, parameters_));
-    }
-    std::copy_n(parameters_, kernel_.parameterCount, words_ + kernel_.accesses.size() + 1);
-  }
+        column_(row_ + 1) {}
 
   void cover(int32_t begin, int32_t end) {
     for (int axis = 1; axis <= column_; ++axis) {
       if (extents_[axis] == 0) return;
     }
     extents_[0] = end;
-    Position group{begin};
-    while (group[0] < end) {
-      // The rows that share a right operand differ only along `shared` and the axes after it.
-      int shared = row_;
-      while (shared > (kernel_.splitTotal ? 1 : 0) && stepsOf(product_.right)[shared - 1] == 0)
-        --shared;
-      int64_t rowCount = extents_[shared] - group[shared];
-      for (int axis = shared + 1; axis <= row_; ++axis) rowCount *= extents_[axis];
+    const int first = layout_.firstRowAxis;
+    for (Position group{begin}; group[0] < end; blocks_.advance(group, 0, first - 1, 1)) {
+      int64_t rowCount = extents_[first] - group[first];
+      for (int axis = first + 1; axis <= row_; ++axis) rowCount *= extents_[axis];
       coverGroup(group, rowCount);
-      if (shared == 0) return;
-      advance(group, 0, shared - 1, 1);
+      if (first == 0) return;
     }
   }
 
  private:
-  // The steps along each axis in bytes, then the address at the origin.
-  [[nodiscard]] const uint32_t* stepsOf(size_t access) const {
-    return steps_ + (access * (axisCount_ + 1));
-  }
-
-  [[nodiscard]] uint32_t addressAt(size_t access, const Position& position) const {
-    const uint32_t* steps = stepsOf(access);
-    uint32_t address = steps[axisCount_];
-    for (int axis = 0; axis <= column_; ++axis) address += steps[axis] * position[axis];
-    return address;
-  }
-
-  // Moves along `axis`, at most to its end, and carries into the axes before it up to `first`.
-  void advance(Position& position, int first, int axis, int32_t count) const {
-    position[axis] += count;
-    for (; axis > first && position[axis] == extents_[axis]; --axis) {
-      position[axis] = 0;
-      ++position[axis - 1];
-    }
-  }
-
   int64_t countTerms(int32_t piece) {
     if (kernel_.splitTotal) {
       const int64_t length = kernel_.extents[column_ + 1].constant();
-      extents_[column_ + 1] = std::clamp<int64_t>(
-          sizeOf(*kernel_.splitTotal, parameters_) - (piece * length), 0, length);
+      const int64_t left = sizeOf(*kernel_.splitTotal, parameters_) - (piece * length);
+      extents_[column_ + 1] = std::clamp<int64_t>(left, 0, length);
     }
     int64_t count = 1;
-    for (int axis = column_ + 1; axis < axisCount_; ++axis) count *= extents_[axis];
+    for (int axis = column_ + 1; axis < kernel_.axisCount(); ++axis) count *= extents_[axis];
     return count;
   }
 
   void coverGroup(const Position& start, int64_t rowCount) {
     const int64_t termCount = countTerms(start[0]);
-    const int64_t termBlocks = (termCount + blockTerms - 1) / blockTerms;
-    int mostRows = blockRows;
-    if (termBlocks <= 1) {
-      mostRows = std::clamp<int>(shortBlockBytes / layout_.rowBytes / tileHeight * tileHeight,
-                                 tileHeight, blockRows);
-    }
-    // One row of tiles reads each element once, so a copy would gain nothing.
-    readsInPlace_ = rowCount <= tileHeight && axisCount_ == column_ + 2 &&
-                    stepsOf(product_.right)[column_] == product_.elementBytes + 0U;
-    for (int32_t column = 0; column < extents_[column_]; column += blockColumns) {
-      columnCount_ = std::min(blockColumns, extents_[column_] - column);
+    const int64_t termBlocks = (termCount + layout_.terms - 1) / layout_.terms;
+    for (int32_t column = 0; column < extents_[column_]; column += columnCount_) {
+      columnCount_ = std::min(layout_.columns, extents_[column_] - column);
       Position block = start;
       block[column_] = column;
-      for (int64_t done = 0; done < rowCount; done += mostRows) {
-        rowCount_ = static_cast<int>(std::min<int64_t>(mostRows, rowCount - done));
+      for (int64_t done = 0; done < rowCount; done += rowCount_) {
+        rowCount_ = static_cast<int>(std::min<int64_t>(layout_.rows, rowCount - done));
         findRows(block);
         if (termBlocks == 0) std::memset(scratch_ + layout_.sums, 0, rowCount_ * layout_.rowBytes);
         Position term{};
         for (int64_t index = 0; index < termBlocks; ++index) {
           if (done == 0 || termBlocks > 1) {
             findTerms(term, (termCount + index) / termBlocks);
-            pack(addressAt(product_.right, block));
+            pack(blocks_.addressAt(product_.right, block));
           }
-          multiply(index > 0);
+          multiply((layout_.hasTotals ? index % blocksPerTotal : index) > 0);
+          if (layout_.hasTotals && ((index + 1) % blocksPerTotal == 0 || index + 1 == termBlocks)) {
+            carryOver(index >= blocksPerTotal);
+          }
         }
         finish(block);
       }
@@ -183,60 +159,60 @@ class Run {
   }
 
   void findRows(Position position) {
-    const uint32_t step = stepsOf(product_.left)[row_];
+    const uint32_t step = blocks_.stepsOf(product_.left)[row_];
     for (int row = 0; row < rowCount_;) {
       const int count = std::min(rowCount_ - row, extents_[row_] - position[row_]);
-      uint32_t address = addressAt(product_.left, position);
+      uint32_t address = blocks_.addressAt(product_.left, position);
       for (const int end = row + count; row < end; ++row, address += step) leftRows_[row] = address;
-      advance(position, 0, row_, count);
+      blocks_.advance(position, 0, row_, count);
     }
     // A tile may be taller than the rows that are left.
-    std::fill_n(&leftRows_[rowCount_], tileHeight, leftRows_[0]);
+    std::fill_n(&leftRows_[rowCount_], tallestTile, leftRows_[0]);
   }
 
   void findTerms(Position& position, int64_t count) {
-    const int last = axisCount_ - 1;
+    const int last = kernel_.axisCount() - 1;
     termCount_ = static_cast<int>(count);
-    int runs = 0;
-    for (int term = 0; term < termCount_; ++runs) {
+    for (int term = 0; term < termCount_;) {
       const int length = std::min(termCount_ - term, extents_[last] - position[last]);
       for (const int side : {0, 1}) {
-        const uint32_t* steps = stepsOf(side == 0 ? product_.left : product_.right);
+        const uint32_t* steps = blocks_.stepsOf(side == 0 ? product_.left : product_.right);
         uint32_t offset = 0;
         for (int axis = column_ + 1; axis <= last; ++axis) offset += steps[axis] * position[axis];
         const uint32_t step = steps[last];
         int32_t* offsets = &offsets_[side][term];
         for (int index = 0; index < length; ++index, offset += step) offsets[index] = offset;
-        hasAdjacentTerms_[side] = runs == 0 && step == product_.elementBytes + 0U;
+        hasAdjacentTerms_[side] = term == 0 && std::cmp_equal(step, product_.elementBytes);
       }
       term += length;
-      advance(position, column_ + 1, last, length);
+      blocks_.advance(position, column_ + 1, last, length);
     }
   }
 
   void pack(uint32_t right) {
-    const uint32_t columnStep = stepsOf(product_.right)[column_];
+    const uint32_t columnStep = blocks_.stepsOf(product_.right)[column_];
     const int width = panelBytes / product_.elementBytes;
-    tilesInPlace_ = readsInPlace_ ? columnCount_ / width : 0;
+    tilesInPlace_ = layout_.readsInPlace ? columnCount_ / width : 0;
     right_ = right + offsets_[1][0];
     const int first = tilesInPlace_ * width;
-    packPanels({reinterpret_cast<const std::byte*>(uintptr_t{right + (first * columnStep)}),
-                offsets_[1].data(), termCount_, columnCount_ - first,
-                static_cast<int32_t>(columnStep), hasAdjacentTerms_[1]},
+    if (first == columnCount_) return;
+    packPanels({pointerTo(right + (first * columnStep)), offsets_[1].data(), termCount_,
+                columnCount_ - first, static_cast<int32_t>(columnStep), hasAdjacentTerms_[1]},
                product_.elementBytes, scratch_);
   }
 
   void multiply(bool accumulates) {
-    const int vectors = ((columnCount_ * product_.elementBytes + vectorBytes - 1) / vectorBytes);
+    const int vectors = (columnCount_ * product_.elementBytes + vectorBytes - 1) / vectorBytes;
     TileJob job{.leftOffsets = addressOf(offsets_[0].data()),
                 .termCount = static_cast<uint32_t>(termCount_),
                 .resultRowStep = static_cast<uint32_t>(layout_.rowBytes),
                 .accumulates = accumulates ? 1U : 0U};
-    TileShape shape{.height = tileHeights.size() - 1, .isIndexed = !hasAdjacentTerms_[0]};
+    TileShape shape{.height = static_cast<int>(product_.tiles.size() / shapesPerHeight) - 1,
+                    .isIndexed = !hasAdjacentTerms_[0]};
     const uint32_t firstTerm = shape.isIndexed ? 0 : offsets_[0][0];
-    for (int row = 0; row < rowCount_; row += tileHeight) {
+    for (int row = 0; row < rowCount_; row += tileHeights[shape.height]) {
       while (shape.height > 0 && tileHeights[shape.height - 1] >= rowCount_ - row) --shape.height;
-      for (int index = 0; index < tileHeight; ++index)
+      for (int index = 0; index < tallestTile; ++index)
         job.leftRows[index] = leftRows_[row + index] + firstTerm;
       std::byte* sums = scratch_ + layout_.sums + (row * layout_.rowBytes);
       const auto runTiles = [&](uint32_t right, int count, int tileWidth) {
@@ -245,7 +221,7 @@ class Run {
           product_.tiles[shape.number()](&job, static_cast<int32_t>(right), count, sums);
         sums += count * panelBytes;
       };
-      job.rightTermStep = stepsOf(product_.right)[column_ + 1];
+      job.rightTermStep = blocks_.stepsOf(product_.right)[column_ + 1];
       job.rightTileStep = panelBytes;
       runTiles(right_, tilesInPlace_, tileVectors);
       job.rightTermStep = panelBytes;
@@ -256,23 +232,26 @@ class Run {
     }
   }
 
+  // Leaves the totals so far in the sums, too.
+  void carryOver(bool accumulates) {
+    auto* sums = reinterpret_cast<float*>(scratch_ + layout_.sums);
+    auto* totals = reinterpret_cast<double*>(scratch_ + layout_.totals);
+    const size_t count = rowCount_ * layout_.rowBytes / sizeof(float);
+    for (size_t index = 0; index < count; ++index) {
+      totals[index] = (accumulates ? totals[index] : 0) + sums[index];
+      sums[index] = static_cast<float>(totals[index]);
+    }
+  }
+
   // Runs the epilogue, and moves `position` on to the next block's first row.
   void finish(Position& position) {
-    const size_t accessCount = kernel_.accesses.size();
-    Word* positions = words_ + accessCount + 1 + kernel_.parameterCount;
-    Word* block = positions + kernel_.parallelCount;
-    block[static_cast<int>(BlockParameter::Columns)] = columnCount_;
-    block[static_cast<int>(BlockParameter::RowStride)] = layout_.rowBytes / product_.elementBytes;
     for (int row = 0; row < rowCount_;) {
       const int count = std::min(rowCount_ - row, extents_[row_] - position[row_]);
-      for (size_t access = 0; access < accessCount; ++access)
-        words_[access] = addressAt(access, position);
-      words_[accessCount] = addressOf(scratch_ + layout_.sums + (row * layout_.rowBytes));
-      for (int axis = 0; axis <= column_; ++axis) positions[axis] = position[axis];
-      block[static_cast<int>(BlockParameter::Rows)] = count;
-      product_.epilogue->run(words_, 0, count, nullptr);
+      blocks_.aim(position, count, columnCount_, layout_.rowBytes / product_.elementBytes);
+      blocks_.stage(product_.left, scratch_ + layout_.sums + (row * layout_.rowBytes));
+      blocks_.run(*product_.epilogue);
       row += count;
-      advance(position, 0, row_, count);
+      blocks_.advance(position, 0, row_, count);
     }
   }
 
@@ -280,23 +259,20 @@ class Run {
   const Kernel& kernel_;
   const Word* parameters_;
   Layout layout_;
+  Blocks blocks_;
+  Position& extents_;
   std::byte* scratch_;
-  Word* words_;
-  uint32_t* steps_;
-  int axisCount_;
   int row_;
   int column_;
-  Position extents_;
 
   // The current block. Pairs hold the left operand's entry, then the right one's.
   int rowCount_ = 0;
   int columnCount_ = 0;
   int termCount_ = 0;
-  bool readsInPlace_ = false;
   int tilesInPlace_ = 0;
   uint32_t right_ = 0;
   std::array<bool, 2> hasAdjacentTerms_{};
-  std::array<uint32_t, blockRows + tileHeight> leftRows_;
+  std::array<uint32_t, blockRows + tallestTile> leftRows_;
   std::array<std::array<int32_t, blockTerms>, 2> offsets_;
 };
 
@@ -305,7 +281,7 @@ class TiledMatmul final : public Executable {
   explicit TiledMatmul(Product product) : product_(std::move(product)) {}
 
   [[nodiscard]] size_t scratchBytes(std::span<const Word> parameters) const override {
-    return Layout(product_, parameters.data()).end;
+    return Layout(product_, parameters.data()).blocks + Blocks::scratchBytes(product_.kernel);
   }
 
   void run(const Word* arguments, int32_t begin, int32_t end, std::byte* scratch) const override {
@@ -321,12 +297,9 @@ class TiledMatmul final : public Executable {
 std::shared_ptr<const Executable> tiledMatmul(const Kernel& matmul,
                                               std::shared_ptr<const Executable> epilogue,
                                               std::span<const Entry> tiles) {
-  const kernel::Instruction& contraction = contractionOf(matmul);
-  const auto accessOf = [&](int side) {
-    return static_cast<size_t>(matmul.body[contraction.operands[side]].immediate);
-  };
-  return std::make_shared<TiledMatmul>(Product{matmul, std::move(epilogue), tiles, accessOf(0),
-                                               accessOf(1), byteSize(contraction.type)});
+  return std::make_shared<TiledMatmul>(Product{matmul, std::move(epilogue), tiles,
+                                               factorOf(matmul, 0), factorOf(matmul, 1),
+                                               byteSize(contractionOf(matmul).type)});
 }
 
 }  // namespace treejit::wasm

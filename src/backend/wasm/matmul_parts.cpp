@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/wasm/blocks.h"
 #include "kernel/builder.h"
 
 namespace treejit::wasm {
@@ -23,6 +24,10 @@ const Instruction& contractionOf(const Kernel& matmul) {
   return *std::ranges::find(matmul.body, Opcode::Contract, &Instruction::opcode);
 }
 
+int factorOf(const Kernel& matmul, int side) {
+  return static_cast<int>(matmul.body[contractionOf(matmul).operands[side]].immediate);
+}
+
 std::optional<Kernel> matmulAsLoop(const Kernel& matmul) {
   const int column = matmul.parallelCount - 1;
   const int inner = matmul.axisCount() - 1;
@@ -31,11 +36,14 @@ std::optional<Kernel> matmulAsLoop(const Kernel& matmul) {
     const Dim& extent = matmul.extents[axis];
     work = std::min(work * (extent.isConstant() ? extent.constant() : INT32_MAX), smallProduct + 1);
   }
-  const bool hasOneColumn = matmul.extents[column] == 1;
-  if (!hasOneColumn && matmul.extents[column - 1] != 1 && work > smallProduct) return std::nullopt;
+  const kernel::Access& right = matmul.accesses[factorOf(matmul, 1)];
+  const Dim& columns = matmul.extents[column];
+  const bool hasOneColumn = columns == 1;
+  const bool hasLongRows =
+      right.strides[column] == 1 && (!columns.isConstant() || columns.constant() > 64);
+  const bool isThin = hasOneColumn || (matmul.extents[column - 1] == 1 && !hasLongRows);
+  if (!isThin && work > smallProduct) return std::nullopt;
 
-  const kernel::Access& right =
-      matmul.accesses[matmul.body[contractionOf(matmul).operands[1]].immediate];
   Kernel loop = kernel::rewriteBody(matmul, [](Builder& builder, const Instruction& instruction) {
     if (instruction.opcode != Opcode::Contract) return builder.add(instruction);
     const ValueId term =
@@ -51,40 +59,8 @@ std::optional<Kernel> matmulAsLoop(const Kernel& matmul) {
 }
 
 Kernel epilogueOf(const Kernel& matmul) {
-  const int row = matmul.parallelCount - 2;
-  const auto parameter = [&](BlockParameter which) {
-    return Dim::symbol(matmul.parameterCount + matmul.parallelCount + static_cast<int>(which));
-  };
-  Kernel block = matmul;
-  block.kind = kernel::Kind::Loop;
-  block.splitTotal.reset();
-  const Dim& columns = matmul.extents[row + 1];
-  const bool isOneBlock = columns.isConstant() && columns.constant() <= blockColumns;
-  block.extents = {parameter(BlockParameter::Rows),
-                   isOneBlock ? columns : parameter(BlockParameter::Columns)};
-  block.parallelCount = 2;
-  block.vectorAxis = 1;
-  block.parameterCount = *parameter(BlockParameter::Count).asSymbol();
-  block.buffers.clear();
-  for (kernel::Access& access : block.accesses) {
-    const auto buffer = static_cast<int>(block.buffers.size());
-    block.buffers.push_back(matmul.buffers[access.buffer]);
-    access = {buffer, 0, {access.strides[row], access.strides[row + 1]}};
-  }
-  const size_t sums = block.accesses.size();
-  block.buffers.push_back(contractionOf(matmul).type);
-  block.accesses.push_back({static_cast<int>(sums), 0, {parameter(BlockParameter::RowStride), 1}});
-
-  return kernel::rewriteBody(block, [&](Builder& builder, const Instruction& instruction) {
-    const auto leaf = [&](Opcode opcode, uint64_t immediate) {
-      return builder.add({.opcode = opcode, .type = instruction.type, .immediate = immediate});
-    };
-    if (instruction.opcode == Opcode::Contract) return leaf(Opcode::Load, sums);
-    if (instruction.opcode != Opcode::Index) return builder.add(instruction);
-    const auto axis = static_cast<int>(instruction.immediate);
-    const ValueId start = leaf(Opcode::Parameter, matmul.parameterCount + axis);
-    return axis < row ? start : builder.apply(Opcode::Add, start, leaf(Opcode::Index, axis - row));
-  });
+  const int sums = factorOf(matmul, 0);
+  return blockKernel(matmul, matmul.parallelCount - 2, blockColumns, {&sums, 1});
 }
 
 }  // namespace treejit::wasm

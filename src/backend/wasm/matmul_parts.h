@@ -9,17 +9,16 @@ namespace treejit::wasm {
 
 const kernel::Instruction& contractionOf(const kernel::Kernel& matmul);
 
+// The access of the left factor (0) or the right one (1).
+int factorOf(const kernel::Kernel& matmul, int side);
+
 // The whole product as a Loop, if it is too thin or too small to gain from tiles.
 std::optional<kernel::Kernel> matmulAsLoop(const kernel::Kernel& matmul);
 
-// The epilogue, as a Loop over the rows and columns of one block of sums. Its buffers start at the
-// block: one for each access of the product, then the sums. Its parameters are the product's, then
-// the block's position along each parallel axis, then those of `BlockParameter`.
+// The epilogue, as the `blockKernel` that finds the sums where its first factor's access is staged.
 kernel::Kernel epilogueOf(const kernel::Kernel& matmul);
 
-enum class BlockParameter : uint8_t { Rows, Columns, RowStride, Count };
-
-// The most columns that a block has.
+// Products with at most this many columns have them in one block.
 constexpr int blockColumns = 256;
 
 }  // namespace treejit::wasm

@@ -47,6 +47,10 @@ class Transfer {
       store(arithmetic_->binary(combiner, load(), value), false);
       return;
     }
+    if (isBool && isContiguous() && !lanes_.isPartial() && lanes_.count == vectorBytes) {
+      storeMaskBytes(arithmetic_->resizeMask(value, false));
+      return;
+    }
     const Vector data = isBool ? arithmetic_->convert(value, DType::Int32) : value;
     for (int first = 0; first < lanes_.count; first += perPart_) {
       const Local part = data.part(first / perPart_);
@@ -68,11 +72,6 @@ class Transfer {
   }
 
  private:
-  struct Spot {
-    Scalar address;
-    int32_t offset;
-  };
-
   [[nodiscard]] bool isContiguous() const {
     return place_.step == size_ && place_.indices == nullptr;
   }
@@ -95,14 +94,12 @@ class Transfer {
   }
 
   Spot spotOf(int lane) {
-    const Scalar advance = code_->multiply(place_.step, lane);
+    Spot spot = spotOfLane(*code_, place_, lane);
     if (place_.indices != nullptr) {
-      return {code_->add(code_->add(place_.address, advance), distanceOf(lane)), place_.offset};
+      // The address may be invalid until the index is added.
+      spot = {code_->add(code_->add(spot.address, spot.offset), distanceOf(lane)), 0};
     }
-    if (advance.isConstant() && advance.constant >= 0) {
-      return {place_.address, code_->add(place_.offset, advance).constant};
-    }
-    return {code_->add(place_.address, advance), place_.offset};
+    return spot;
   }
 
   // Visits the slots of the part that starts at lane `first`, from `slot` on, while they exist.
@@ -132,6 +129,13 @@ class Transfer {
         return code_->shuffle(whole, whole, {perPart_ - 1, perPart_ - 2, 1, 0}, size_);
       }
     }
+    if (size_ == 4 && isRegular(first) && (place_.step == 8 || place_.step == 12)) {
+      // Each vector holds two lanes, and the second one ends with the last lane.
+      const int gap = place_.step.constant / 4;
+      const Spot spot = spotOf(first);
+      const Local high = code_->load(Op::V128Load, spot.address, spot.offset + (12 * gap) - 12);
+      return code_->shuffle(loadWhole(first), high, {0, gap, 7 - gap, 7});
+    }
     const int run = runFrom(first);
     // Only lane 0 of a partial step is sure to exist.
     const int sure = lanes_.isPartial() ? 0 : first;
@@ -151,6 +155,14 @@ class Transfer {
     if (size_ == 1) packed = code_->vector(Op::I16x8ExtendLowI8x16S + sign, packed);
     if (size_ <= 2) packed = code_->vector(Op::I32x4ExtendLowI16x8S + sign, packed);
     return place_.element == DType::Bool ? code_->vector(Op::I32x4Neg, packed) : packed;
+  }
+
+  void storeMaskBytes(const Vector& mask) {
+    const Local low = code_->vector(Op::I16x8NarrowI32x4S, mask.part(0), mask.part(1));
+    const Local high = code_->vector(Op::I16x8NarrowI32x4S, mask.part(2), mask.part(3));
+    const Local bytes =
+        code_->vector(Op::I8x16Neg, code_->vector(Op::I8x16NarrowI16x8S, low, high));
+    code_->store(Op::V128Store, place_.address, place_.offset, bytes);
   }
 
   void storeRun(int first, int run, Local part) {
@@ -180,6 +192,14 @@ class Transfer {
 };
 
 }  // namespace
+
+Spot spotOfLane(Assembler& code, const Place& place, int lane) {
+  const Scalar advance = code.multiply(place.step, lane);
+  if (advance.isConstant() && advance.constant >= 0) {
+    return {place.address, code.add(place.offset, advance).constant};
+  }
+  return {code.add(place.address, advance), place.offset};
+}
 
 Vector loadLanes(Arithmetic& arithmetic, const Place& place, Lanes lanes) {
   return Transfer(arithmetic, place, lanes).load();

@@ -26,6 +26,14 @@ struct Place {
   const Vector* indices = nullptr;
 };
 
+struct Spot {
+  Scalar address;
+  int32_t offset;
+};
+
+// Leaves out the indices.
+Spot spotOfLane(Assembler& code, const Place& place, int lane);
+
 // The result is uniform if all lanes are at one address.
 Vector loadLanes(Arithmetic& arithmetic, const Place& place, Lanes lanes);
 // Lanes are written in order, so they may share an address.

@@ -1,4 +1,4 @@
-// Copies part of a product's right operand into the order in which tiles read it.
+// Copies blocks of operands into the order in which emitted code reads them. Steps are in bytes.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +6,18 @@
 
 namespace treejit::wasm {
 
-// Element (term, column) is at `source + offsets[term] + column * columnStep`, in bytes.
+struct RowCopy {
+  const std::byte* source;
+  ptrdiff_t sourceStep;
+  std::byte* target;
+  ptrdiff_t targetStep;
+};
+
+// Makes each of the source's dense rows a column of the target.
+void transposeBlock(const RowCopy& copy, int rowCount, int rowLength, int elementBytes);
+
+// Part of a product's right operand. An element is at `source + offsets[term] + column *
+// columnStep`.
 struct Packing {
   const std::byte* source;
   const int32_t* offsets;

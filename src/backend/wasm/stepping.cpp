@@ -8,10 +8,14 @@ namespace treejit::wasm {
 namespace {
 
 // A step works on several registers of each value at once, so that the processor has independent
-// chains to overlap. Large bodies overlap by themselves, and their copies are slow to compile.
-int registersPerValue(int operations) {
-  if (operations <= 100) return 4;
-  return operations <= 600 ? 2 : 1;
+// chains to overlap. That outweighs the spills, but copies of a huge body are slow to compile.
+int registersPerValue(int operations, int stridedCount, bool walksColumns) {
+  // Each visit to a row should take more than one cache line from it.
+  if (walksColumns && operations <= 4) return 8;
+  // Interleaved operands are independent already, and crowd the registers.
+  if (stridedCount >= 4 && operations <= 8 * stridedCount) return 2;
+  if (operations <= 600) return 4;
+  return operations <= 1500 ? 2 : 1;
 }
 
 constexpr int mostOperationsWithMiddle = 100;
@@ -31,14 +35,29 @@ Stepping chooseStepping(const kernel::Kernel& kernel, const kernel::Schedule& sc
     ++operations;
     hasWide = hasWide || isWide(kernel.body[value].type);
   };
+  int stridedCount = 0;
+  const auto noteAccess = [&](size_t access) {
+    const Dim& stride = kernel.accesses[access].strides[kernel.vectorAxis];
+    if (stride != 0 && stride != 1) ++stridedCount;
+  };
   for (const kernel::ValueId value : content.values) {
-    if ((schedule.values[value].axes >> kernel.vectorAxis & 1U) != 0) note(value);
+    if ((schedule.values[value].axes >> kernel.vectorAxis & 1U) == 0) continue;
+    note(value);
+    if (kernel.body[value].opcode == kernel::Opcode::Load) noteAccess(kernel.body[value].immediate);
   }
-  for (const kernel::ValueId value : content.reductions) note(value);
-  for (const int store : content.stores) note(kernel.stores[store].value);
+  for (const kernel::ValueId value : content.reductions) {
+    note(value);
+    const auto combiner = static_cast<kernel::Opcode>(kernel.body[value].immediate);
+    if (combiner == kernel::Opcode::Min || combiner == kernel::Opcode::Max) operations += 3;
+  }
+  for (const int store : content.stores) {
+    note(kernel.stores[store].value);
+    noteAccess(kernel.stores[store].access);
+  }
 
   const int narrow = hasWide ? 2 : 4;
-  int wide = narrow * registersPerValue(operations);
+  const bool walksColumns = kernel.reduceAxes() != 0 && kernel.vectorAxis < kernel.parallelCount;
+  int wide = narrow * registersPerValue(operations, stridedCount, walksColumns);
   const Dim& extent = kernel.extents[kernel.vectorAxis];
   while (wide > narrow && extent.isConstant() && extent.constant() <= wide / 2) wide /= 2;
   return {narrow, wide, wide > narrow && operations <= mostOperationsWithMiddle};

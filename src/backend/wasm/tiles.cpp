@@ -87,14 +87,17 @@ class Tile {
 
 }  // namespace
 
-void emitTiles(DType type, Features features, std::vector<Function>& functions) {
-  for (int height = 0; height < std::ssize(tileHeights); ++height) {
+std::vector<Function> emitTiles(DType type, Features features) {
+  std::vector<Function> functions;
+  for (int height = 0; height < std::ssize(tileHeights) - (features.relaxedSimd ? 0 : 1);
+       ++height) {
     for (int vectors = 1; vectors <= tileVectors; ++vectors) {
       for (const bool isIndexed : {false, true}) {
         functions.push_back(Tile(type, features, {height, vectors, isIndexed}).emit());
       }
     }
   }
+  return functions;
 }
 
 }  // namespace treejit::wasm

@@ -12,10 +12,13 @@
 namespace treejit::wasm {
 
 // A tile is the block of results that stays in registers. With six rows of two vectors, it and its
-// operands take the 15 registers that engines have on x86-64.
+// operands take the 15 registers that engines have on x86-64. Without fused multiply-add, products
+// need registers too, and tiles have at most four rows.
 constexpr std::array<int, 4> tileHeights{1, 2, 4, 6};
-constexpr int tileHeight = tileHeights.back();
+constexpr int tallestTile = tileHeights.back();
 constexpr int tileVectors = 2;
+constexpr int panelBytes = tileVectors * vectorBytes;
+constexpr int shapesPerHeight = 2 * tileVectors;
 
 struct TileShape {
   // A position in `tileHeights`.
@@ -32,7 +35,7 @@ struct TileShape {
 // A tile function takes (job, right, tile count, results) and computes so many tiles side by side.
 // All addresses and steps are in bytes.
 struct TileJob {
-  std::array<uint32_t, tileHeight> leftRows;
+  std::array<uint32_t, tallestTile> leftRows;
   // The address of each term's distance from the start of its row.
   uint32_t leftOffsets;
   // At least 1.
@@ -44,7 +47,7 @@ struct TileJob {
   uint32_t accumulates;
 };
 
-// Appends a function for each shape, in the order of their numbers.
-void emitTiles(DType type, Features features, std::vector<Function>& functions);
+// A function for each shape, in the order of their numbers.
+std::vector<Function> emitTiles(DType type, Features features);
 
 }  // namespace treejit::wasm

@@ -1,4 +1,4 @@
-// Tiled products against plain loops. Small integers keep every sum exact, whatever its order.
+// The kernels that run block by block, against plain loops. Small integers keep every sum exact.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as tj from 'treejit';
@@ -123,5 +123,43 @@ test('convolutions are exact, with more terms than one block holds', () => {
     );
     const found = tj.nn.conv(x.tensor, w.tensor, { padding: 'VALID' });
     assertSame(found, expected, `${inputs} to ${outputs} channels`);
+  }
+});
+
+test('a product with a million terms keeps its accuracy', () => {
+  const terms = 1_000_003;
+  for (const rows of [1, 3]) {
+    const product = tj.full([rows, terms], 0.1).matmul(tj.ones([terms, 5]));
+    for (const sum of product.data()) assert.ok(Math.abs(sum / (0.1 * terms) - 1) < 3e-6, `${sum}`);
+  }
+});
+
+test('operands that are read across their rows are exact, for each width of element', () => {
+  const random = seeded(4);
+  for (const dtype of ['float32', 'float64', 'int8', 'int16']) {
+    const f = tj.jit((x, y, positions) =>
+      x
+        .transpose([2, 1, 0])
+        .astype('float64')
+        .sub(y)
+        .add(tj.arange(y.dim(2)))
+        .add(positions),
+    );
+    for (const [a, b, c] of [
+      [64, 1, 64],
+      [131, 3, 67],
+      [13, 2, 200],
+      [3, 5, 70],
+      [70, 0, 70],
+    ]) {
+      const x = integers(random, [a, b, c], dtype);
+      const y = integers(random, [c, b, a], 'float64');
+      const expected = tabulate(
+        [c, b, a],
+        (i, j, k) => x.data[(k * b + j) * c + i] - y.data[(i * b + j) * a + k] + k + i,
+      );
+      const positions = tj.arange(c).reshape([c, 1, 1]);
+      assertSame(f(x.tensor, y.tensor, positions), expected, `${dtype} ${[a, b, c]}`);
+    }
   }
 });
