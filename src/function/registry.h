@@ -37,7 +37,8 @@ class Registry {
   }
   // How many functions were jitted at this site.
   [[nodiscard]] int64_t creationsAt(const std::string& site) const;
-  [[nodiscard]] int64_t nextId() const { return lastId_ + 1; }
+  // No function has this id or a larger one yet.
+  [[nodiscard]] int64_t nextId() const { return static_cast<int64_t>(clock_) + 1; }
   [[nodiscard]] size_t traceCount() const { return traceCount_; }
   [[nodiscard]] size_t bytes() const { return bytes_; }
 
