@@ -1,13 +1,11 @@
 // WebGPU in Node, on the software Vulkan driver that comes with Chromium unless another is named.
 import { existsSync } from 'node:fs';
 import { create } from 'webgpu';
-// This folder is a package of its own, as Dawn is large, so 'treejit' does not resolve here.
-import * as tj from '../../dist/node/index.js';
+import { tj } from './treejit.js';
 
 const swiftShader = '/usr/lib/chromium/vk_swiftshader_icd.json';
 if (existsSync(swiftShader)) process.env.VK_ICD_FILENAMES ??= swiftShader;
 
-export { tj };
 export const provider = create([]);
 
 /**

@@ -3,7 +3,8 @@ import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { openWatched, provider, tj } from './dawn.js';
+import { openWatched, provider } from './dawn.js';
+import { tj } from './treejit.js';
 
 const { gpu, counts } = await openWatched({ maxStorageBuffersPerShaderStage: 8 });
 const values = async (tensor) => Array.from(await tensor.read());
@@ -56,6 +57,31 @@ test('negative, NaN and infinite constants give valid shaders and right values',
   );
 });
 
+test('elementary functions are within 8 ULP, and right at infinities, NaN and their limits', async () => {
+  const unary =
+    `exp expm1 log log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh
+    atanh erf erfc erfinv sqrt`.split(/\s+/);
+  const binary = ['pow', 'atan2', 'hypot', 'remainder', 'maximum', 'minimum'];
+  const sizes = [0, 1e-30, 1e-8, 0.3, 0.99999, 1, 2.5, 9, 88.5, 1e6, 1e30, Infinity, NaN];
+  const points = tj.tensor([...sizes, ...sizes.map((size) => -size)]);
+  const f = tj.jit((x) => [
+    ...unary.map((name) => tj[name](x)),
+    ...binary.map((name) => tj[name](x.reshape([-1, 1]), x)),
+  ]);
+  const expected = f(points.astype('float64'));
+  for (const [index, result] of f(points.to(gpu)).entries()) {
+    const found = await result.read();
+    expected[index]
+      .astype('float32')
+      .data()
+      .forEach((value, at) => {
+        const allowed = Number.isFinite(value) ? 2 ** -20 * Math.abs(value) + 2 ** -126 : 0;
+        const isClose = Object.is(found[at], value) || Math.abs(found[at] - value) <= allowed;
+        assert.ok(isClose, `${[...unary, ...binary][index]} at ${at}: ${found[at]}, not ${value}`);
+      });
+  }
+});
+
 test('one trace serves both devices, and one set of pipelines every batch size', async () => {
   const w = tj.linspace(-1, 1, 40 * 36).reshape([40, 36]);
   const f = tj.jit((x) => tj.nn.softmax(x.matmul(w).tanh()), { dynamic: 'batch' });
@@ -92,6 +118,20 @@ test('a training loop on Variables is one submit a step, and allocates nothing',
   );
   assert.ok(Math.abs((await values(params.w.value))[0] - 3) < 1e-4);
   assert.ok(Math.abs((await values(params.b.value))[0] + 2) < 1e-4);
+});
+
+test('small results that are dropped stop taking buffers, and those kept stay right', async () => {
+  const count = tj.variable(tj.scalar(0).to(gpu));
+  const step = tj.jit(() => {
+    count.assign(count.value.add(1));
+    return count.value.mul(2);
+  });
+  const kept = Array.from({ length: 40 }, () => step());
+  assert.equal(callsDuring(() => Array.from({ length: 1000 }, () => step())).createBuffer, 0);
+  assert.deepEqual(await Promise.all([kept[0], kept[39]].map(values)), [[2], [80]]);
+  const doubled = Array.from({ length: 40 }, (_, turn) => 2 * turn + 2);
+  assert.deepEqual(await values(tj.stack(kept)), doubled);
+  assert.deepEqual(await values(kept[1]), [4]);
 });
 
 test('an eager loop inside tidy runs in flat memory', async () => {

@@ -11,6 +11,9 @@ import { Reply, type Request } from './wire.js';
 /** src/bindings/calls.cpp */
 interface CallExports {
   slotSerials(): number;
+  planOfSlot(slot: number): number;
+  symbolsOfSlot(slot: number): number;
+  noteCallOfSlot(slot: number): void;
   bindCall(functionId: number, form: number): number;
   runSlot(slot: number, addresses: number, workspace: number): void;
 }
@@ -24,7 +27,7 @@ export class Binding {
   declare readonly record: TraceRecord;
   declare readonly resultSizes: readonly number[];
   declare readonly resultTypes: TensorType[];
-  declare readonly slot: number;
+  declare private readonly slot: number;
   declare private readonly serial: number;
   declare private readonly workspaceBytes: number;
   /** For the tensors' addresses, which come before the workspace. */
@@ -63,6 +66,20 @@ export class Binding {
   isLive(): boolean {
     const position = serials + this.slot;
     return viewsTo(4 * position).int32[position] === this.serial;
+  }
+
+  /** This and the next two are for a device, which runs the plan in the CPU's place. */
+  planWords(): number[] {
+    return new Reply(raw<CallExports>().planOfSlot(this.slot)).list();
+  }
+
+  symbols(): number[] {
+    return new Reply(raw<CallExports>().symbolsOfSlot(this.slot)).list();
+  }
+
+  noteCall(): void {
+    this.cache.calls++;
+    raw<CallExports>().noteCallOfSlot(this.slot);
   }
 
   /** `tensors` holds the inputs, and gets the outputs too. The results are not yet handed over. */

@@ -1,6 +1,7 @@
 // The C++ module with the WGSL back end: src/bindings/gpu. See src/backend/wgsl/launch_list.h.
 import { instantiate } from '../core/index.js';
 import { unpack } from '../core/unpack.js';
+import { DeviceError } from '../errors.js';
 import { spellings, text } from './embedded.js';
 import { createCore } from './glue.js';
 
@@ -46,5 +47,13 @@ let loading: Promise<Compiler> | undefined;
 export function loadCompiler(): Promise<Compiler> {
   return (loading ??= WebAssembly.compile(unpack(text, spellings)).then(
     (module) => instantiate(createCore, module).embind as Compiler,
+    (cause: unknown) => {
+      throw new DeviceError(
+        `webgpu: the shader compiler is WebAssembly, which this host refused (${String(cause)}). ` +
+          "Under a content security policy, allow 'wasm-unsafe-eval'.",
+        '',
+        { cause },
+      );
+    },
   ));
 }

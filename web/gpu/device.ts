@@ -3,13 +3,15 @@ import { DeviceError, DTypeError, LimitError } from '../errors.js';
 import type { Binding } from '../function/binding.js';
 import { beginCall } from '../tensor/heap.js';
 import { borrowBytes } from '../tensor/read.js';
-import { allocateTensor, share, Tensor } from '../tensor/tensor.js';
+import { allocateTensor, Tensor } from '../tensor/tensor.js';
 import { Weakness, type TensorType } from '../tensor/type.js';
 import type { Compiler } from './compiler.js';
 import { Health } from './health.js';
 import type { Gpu, GpuMemoryUse, GpuProvider } from './index.js';
-import { Launches } from './launches.js';
-import { Pool, Usage, type PooledBuffer } from './pool.js';
+import { Launches, type Launch } from './launches.js';
+import { Pool, Usage, wholeWords } from './pool.js';
+import { GpuStorage } from './storage.js';
+import { Strays } from './strays.js';
 
 // As GPUMapMode.READ.
 const forReading = 1;
@@ -29,7 +31,12 @@ function requireDType({ dtype, weakness }: TensorType, place: string): void {
   );
 }
 
-const wholeWords = (bytes: number) => Math.max(4, Math.ceil(bytes / 4) * 4);
+function copyOf(type: TensorType, bytes: Uint8Array): Tensor {
+  beginCall();
+  const copy = allocateTensor(type);
+  borrowBytes(copy, 'toCpu').set(bytes);
+  return copy;
+}
 
 export class WebGpu implements Gpu {
   readonly name: string;
@@ -42,6 +49,7 @@ export class WebGpu implements Gpu {
   readonly #readbacks: Pool;
   readonly #newLaunches: () => Launches;
   #launches: Launches;
+  readonly #strays: Strays;
   /** The uploads of the CPU tensors that traces have captured. */
   #constants = new WeakMap<Tensor, Tensor>();
 
@@ -55,12 +63,12 @@ export class WebGpu implements Gpu {
     const mostBytes = Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize, 2 ** 31);
     const bindings = limits.maxStorageBuffersPerShaderStage;
     this.#storage = new Pool(
-      this,
       device,
       Usage.Storage | Usage.CopySource | Usage.CopyTarget,
       mostBytes,
     );
-    this.#readbacks = new Pool(this, device, Usage.MapRead | Usage.CopyTarget, mostBytes);
+    this.#readbacks = new Pool(device, Usage.MapRead | Usage.CopyTarget, mostBytes);
+    this.#strays = new Strays(this.#storage, this.#health);
     this.#newLaunches = () =>
       new Launches(device, (plan) => new compiler.Program(plan, this.name, bindings, mostBytes));
     this.#launches = this.#newLaunches();
@@ -76,7 +84,7 @@ export class WebGpu implements Gpu {
 
   async finish(): Promise<void> {
     const storage = this.#allocate(0);
-    const reading = this.#read(storage, 0, () => {});
+    const reading = this.#read(storage, () => {});
     storage.release();
     await reading;
   }
@@ -91,107 +99,115 @@ export class WebGpu implements Gpu {
     this.dispose();
   }
 
-  #upload(tensor: Tensor, place: string): Tensor {
-    const { type } = tensor;
-    if (tensor.storage.device) return share(this.#own(tensor, place));
-    const bytes = borrowBytes(tensor, place) as Uint8Array<ArrayBuffer>;
-    if (wholeWords(type.bytes) > this.#storage.mostBytes) {
-      throw new LimitError(
-        `${place}: a tensor of ${type.toString()} takes ${type.bytes} bytes, and the GPU binds ` +
-          `at most ${this.#storage.mostBytes}. Split it, or keep it on the CPU.`,
-      );
-    }
-    const storage = this.#allocate(type.bytes);
-    const { queue } = this.#device;
-    const whole = bytes.length - (bytes.length % 4);
-    if (whole > 0) queue.writeBuffer(storage.handle, 0, bytes, 0, whole);
-    if (whole < bytes.length) {
-      const last = new Uint8Array(4);
-      last.set(bytes.subarray(whole));
-      queue.writeBuffer(storage.handle, whole, last);
-    }
-    return new Tensor(type, storage, 0);
-  }
-
   receive(tensor: Tensor): Tensor {
     requireDType(tensor.type, 'to');
-    return this.#upload(tensor, 'to');
+    return new Tensor(tensor.type, this.#storageOf(tensor, 'to'), 0);
   }
 
   download({ storage, type }: Tensor): Promise<Tensor> {
-    return this.#read(storage as PooledBuffer, type.bytes, (bytes) => {
-      beginCall();
-      const copy = allocateTensor(type);
-      borrowBytes(copy, 'toCpu').set(bytes);
-      return copy;
-    });
+    return this.#read(storage as GpuStorage, (bytes) => copyOf(type, bytes));
   }
 
   run(binding: Binding, inputs: readonly Tensor[]): Tensor[] {
-    const { name } = binding.cache;
-    for (const type of binding.resultTypes) requireDType(type, name);
+    const { cache, record, resultTypes, sources } = binding;
+    for (const type of resultTypes) requireDType(type, cache.name);
     const launch = this.#launches.forCall(binding);
     // An eager transform's captures last for one call, so their uploads are not kept.
-    const { cache, record } = binding;
     const captures = cache.records.get(record.number) === record ? record.captures : [];
     const firstCapture = inputs.length - captures.length;
-    const held: Tensor[] = [];
+    const storages: GpuStorage[] = [];
     try {
       inputs.forEach((input, index) => {
         const isConstant = index >= firstCapture && captures[index - firstCapture] === input;
-        held.push(this.#upload(isConstant ? this.#constant(input, name) : input, name));
+        const tensor = isConstant ? this.#constant(input, cache.name) : input;
+        storages.push(this.#storageOf(tensor, cache.name));
       });
-      const storages = held.map(({ storage }) => storage as PooledBuffer);
       // Results of a failed input fail in the same way, when they are read.
       const failed = storages.find(({ epoch }) => this.#health.failureOf(epoch));
       for (const bytes of launch.list.bufferBytes.subarray(inputs.length)) {
         storages.push(this.#allocate(bytes, failed?.epoch));
       }
-      if (!failed) launch.submit(storages);
-      const results = binding.resultTypes.map((type, index) => {
-        const storage = storages[binding.sources[index]!]!;
+      if (!failed) this.#submit(launch, storages);
+      return resultTypes.map((type, index) => {
+        const storage = storages[sources[index]!]!;
         storage.retain();
+        if (sources[index]! >= inputs.length) this.#strays.watch(storage);
         return new Tensor(type, storage, 0);
       });
-      // In reverse, so that the next call gets the same buffers and finds its bind groups.
-      while (storages.length > inputs.length) storages.pop()!.release();
-      return results;
     } finally {
-      while (held.length > 0) held.pop()!.dispose();
+      // In reverse, so that the next call gets the same buffers and finds its bind groups.
+      while (storages.length > 0) storages.pop()!.release();
     }
   }
 
-  #allocate(bytes: number, epoch = this.#health.epoch): PooledBuffer {
-    return this.#storage.take(bytes, epoch);
+  #submit(launch: Launch, storages: readonly GpuStorage[]): void {
+    if (launch.list.dispatches.length === 0) return;
+    const encoder = this.#device.createCommandEncoder();
+    const buffers = storages.map((storage) => this.#strays.bindable(storage, encoder));
+    launch.encode(encoder, buffers);
+    this.#strays.pack(encoder);
+    this.#device.queue.submit([encoder.finish()]);
+    this.#strays.releaseLeftBuffers();
   }
 
-  #own(tensor: Tensor, place: string): Tensor {
-    if (tensor.storage.device === this) return tensor;
-    throw new DeviceError(
-      `${place}: tensors on two different GPUs cannot meet. Move one over with ` +
-        '`(await t.toCpu()).to(gpu)`, or open the GPU only once.',
-    );
+  #allocate(bytes: number, epoch = this.#health.epoch): GpuStorage {
+    return new GpuStorage(this, this.#storage.take(bytes), bytes, epoch);
+  }
+
+  /** Uploads a CPU tensor. The caller releases the storage. */
+  #storageOf(tensor: Tensor, place: string): GpuStorage {
+    const { storage } = tensor;
+    if (!storage.device) return this.#upload(tensor, place);
+    if (storage.device !== this) {
+      throw new DeviceError(
+        `${place}: tensors on two different GPUs cannot meet. Move one over with ` +
+          '`(await t.toCpu()).to(gpu)`, or open the GPU only once.',
+      );
+    }
+    storage.retain();
+    return storage as GpuStorage;
+  }
+
+  #upload(tensor: Tensor, place: string): GpuStorage {
+    const bytes = borrowBytes(tensor, place) as Uint8Array<ArrayBuffer>;
+    if (wholeWords(bytes.length) > this.#storage.mostBytes) {
+      throw new LimitError(
+        `${place}: a tensor of ${tensor.type.toString()} takes ${bytes.length} bytes, and the ` +
+          `GPU binds at most ${this.#storage.mostBytes}. Split it, or keep it on the CPU.`,
+      );
+    }
+    const storage = this.#allocate(bytes.length);
+    const { queue } = this.#device;
+    const whole = bytes.length - (bytes.length % 4);
+    if (whole > 0) queue.writeBuffer(storage.buffer.handle, 0, bytes, 0, whole);
+    if (whole < bytes.length) {
+      const last = new Uint8Array(4);
+      last.set(bytes.subarray(whole));
+      queue.writeBuffer(storage.buffer.handle, whole, last);
+    }
+    return storage;
   }
 
   #constant(tensor: Tensor, place: string): Tensor {
     if (tensor.storage.device) return tensor;
-    if (!this.#constants.has(tensor)) this.#constants.set(tensor, this.#upload(tensor, place));
+    if (!this.#constants.has(tensor)) {
+      this.#constants.set(tensor, new Tensor(tensor.type, this.#upload(tensor, place), 0));
+    }
     return this.#constants.get(tensor)!;
   }
 
   /** The copy is submitted at once, so the storage may be released before this resolves. */
   async #read<Result>(
-    { handle, epoch }: PooledBuffer,
-    bytes: number,
+    { buffer, offset, bytes, epoch }: GpuStorage,
     consume: (bytes: Uint8Array) => Result,
   ): Promise<Result> {
     const health = this.#health;
     const known = health.failureOf(epoch);
     if (known) throw known;
     const size = wholeWords(bytes);
-    const readback = this.#readbacks.take(size, health.epoch);
+    const readback = this.#readbacks.take(size);
     const encoder = this.#device.createCommandEncoder();
-    encoder.copyBufferToBuffer(handle, 0, readback.handle, 0, size);
+    encoder.copyBufferToBuffer(buffer.handle, offset, readback.handle, 0, size);
     this.#device.queue.submit([encoder.finish()]);
     const readEpoch = health.epoch;
     const [mapping] = await Promise.allSettled([
@@ -211,6 +227,7 @@ export class WebGpu implements Gpu {
 
   #forgetAll(): void {
     this.#storage.distrust();
+    this.#strays.closePage();
     this.#readbacks.distrust();
     this.#launches.dispose();
     this.#launches = this.#newLaunches();

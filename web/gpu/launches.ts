@@ -1,17 +1,8 @@
 // Launch lists, made once for each trace and set of sizes, and replayed for each call.
-import { raw } from '../core/index.js';
 import type { Binding } from '../function/binding.js';
-import { Reply } from '../function/wire.js';
 import type { LaunchList, Program } from './compiler.js';
 import { Pipelines, type Pipeline } from './pipelines.js';
 import { Usage, type PooledBuffer } from './pool.js';
-
-/** src/bindings/calls.cpp */
-interface SlotExports {
-  planOfSlot(slot: number): number;
-  symbolsOfSlot(slot: number): number;
-  noteCallOfSlot(slot: number): void;
-}
 
 // The module's memory is not collected, so it holds only the latest programs.
 const mostPrograms = 512;
@@ -27,7 +18,6 @@ interface Compiled {
 }
 
 export class Launch {
-  readonly #device: GPUDevice;
   readonly #pipelines: readonly Pipeline[];
   readonly #uniforms: GPUBindGroup | undefined;
 
@@ -37,7 +27,6 @@ export class Launch {
     device: GPUDevice,
     uniformLayout: GPUBindGroupLayout,
   ) {
-    this.#device = device;
     this.#pipelines = pipelines;
     if (list.dispatches.length === 0) return;
     const usage = Usage.Uniform | Usage.CopyTarget;
@@ -49,10 +38,9 @@ export class Launch {
     });
   }
 
-  submit(buffers: readonly PooledBuffer[]): void {
+  encode(encoder: GPUCommandEncoder, buffers: readonly PooledBuffer[]): void {
     if (!this.#uniforms) return;
     const words = this.list.dispatches;
-    const encoder = this.#device.createCommandEncoder();
     const pass = encoder.beginComputePass();
     for (let at = 0; at < words.length;) {
       const { handle, storage } = this.#pipelines[words[at]!]!;
@@ -63,7 +51,6 @@ export class Launch {
       at += headerWords + storage.count;
     }
     pass.end();
-    this.#device.queue.submit([encoder.finish()]);
   }
 }
 
@@ -84,8 +71,7 @@ export class Launches {
   /** Counts a call of the binding's function. */
   forCall(binding: Binding): Launch {
     const launch = this.#byBinding.get(binding) ?? this.#find(binding);
-    binding.cache.calls++;
-    raw<SlotExports>().noteCallOfSlot(binding.slot);
+    binding.noteCall();
     return launch;
   }
 
@@ -97,7 +83,7 @@ export class Launches {
   // An eager transform has a new binding for each call, of the same trace.
   #find(binding: Binding): Launch {
     const compiled = this.#compiledFor(binding);
-    const symbols = new Reply(raw<SlotExports>().symbolsOfSlot(binding.slot)).list();
+    const symbols = binding.symbols();
     const launch = compiled.launches.get(symbols.join()) ?? this.#bind(compiled, symbols);
     this.#byBinding.set(binding, launch);
     return launch;
@@ -116,11 +102,11 @@ export class Launches {
     return launch;
   }
 
-  #compiledFor({ cache, record, slot }: Binding): Compiled {
-    const key = `${cache.id} ${record.number}`;
+  #compiledFor(binding: Binding): Compiled {
+    const key = `${binding.cache.id} ${binding.record.number}`;
     const known = this.#compiled.get(key);
     if (known) return known;
-    const program = this.#compile(new Reply(raw<SlotExports>().planOfSlot(slot)).list());
+    const program = this.#compile(binding.planWords());
     for (const [oldKey, oldest] of this.#compiled) {
       if (this.#compiled.size < mostPrograms) break;
       oldest.program.delete();

@@ -1,8 +1,5 @@
 // Buffers of one usage, kept by size for reuse. The queue runs work in order, so a buffer may be
 // released as soon as its last use is submitted.
-import { DeviceError } from '../errors.js';
-import type { Device } from '../tensor/device.js';
-import type { Storage } from '../tensor/tensor.js';
 
 // As GPUBufferUsage, which in Node is no global.
 export const enum Usage {
@@ -18,12 +15,8 @@ const leastIdleBudget = 256 << 20;
 
 let lastId = 0;
 
-/** What a tensor on a GPU points at. */
-export class PooledBuffer implements Storage {
+export class PooledBuffer {
   readonly id = ++lastId;
-  readonly device: Device;
-  /** When it was written; see health.ts. */
-  epoch = 0;
   #holders = 0;
 
   constructor(
@@ -31,9 +24,7 @@ export class PooledBuffer implements Storage {
     readonly handle: GPUBuffer,
     readonly bytes: number,
     readonly generation: number,
-  ) {
-    this.device = pool.owner;
-  }
+  ) {}
 
   retain(): void {
     this.#holders++;
@@ -42,14 +33,10 @@ export class PooledBuffer implements Storage {
   release(): void {
     if (--this.#holders === 0) this.pool.give(this);
   }
-
-  refusal(place: string): Error {
-    return new DeviceError(
-      `${place}: this tensor is on a GPU, so its values cannot be had at once. Use ` +
-        '`await t.read()` or `await t.toCpu()`.',
-    );
-  }
 }
+
+/** Copies move whole words, and no buffer is empty. */
+export const wholeWords = (bytes: number): number => Math.max(4, Math.ceil(bytes / 4) * 4);
 
 interface Tally {
   usedBytes: number;
@@ -85,20 +72,18 @@ export class Pool {
   readonly #shelves = new Map<number, { buffers: PooledBuffer[]; lastUse: number }>();
 
   constructor(
-    readonly owner: Device,
     readonly device: GPUDevice,
     readonly usage: number,
     readonly mostBytes: number,
   ) {}
 
   /** It counts one holder. */
-  take(needed: number, epoch: number): PooledBuffer {
+  take(needed: number): PooledBuffer {
     const bytes = Math.min(roundedUp(needed), this.mostBytes);
     this.tally.usedBytes += bytes;
     let buffer = this.#shelves.get(bytes)?.buffers.pop();
     if (buffer) this.tally.idleBytes -= bytes;
     buffer ??= this.#create(bytes);
-    buffer.epoch = epoch;
     buffer.retain();
     return buffer;
   }

@@ -1,0 +1,2 @@
+// This folder is a package of its own, as Dawn is large, so 'treejit' does not resolve here.
+export * as tj from '../../dist/node/index.js';
