@@ -30,3 +30,6 @@ target_link_libraries(treejit_tests PRIVATE treejit_formats treejit_warnings Cat
 treejit_precompile(SOURCES ${test_sources} HEADERS random
   catch2/catch_test_macros.hpp catch2/generators/catch_generators.hpp
   catch2/matchers/catch_matchers_floating_point.hpp catch2/matchers/catch_matchers_string.hpp)
+
+add_executable(treejit_gpu_worker tests/gpu/native_worker.cpp)
+target_link_libraries(treejit_gpu_worker PRIVATE treejit_core treejit_warnings)

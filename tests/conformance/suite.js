@@ -15,7 +15,8 @@ import {
 
 /**
  * A device, as the checks see it. `place` moves a tensor there. With `hasDouble` false, cases run
- * in 32-bit floats only; `accepts(row)` may leave some out.
+ * in 32-bit floats only; `accepts(row)` may leave some out, and `skipsTransforms(row)` may check
+ * only their values.
  */
 export const cpu = { place: (tensor) => tensor, hasDouble: true, accepts: () => true };
 
@@ -189,6 +190,7 @@ export function testConformance(device) {
   for (const row of cases.filter(device.accepts)) {
     test(row.name, async () => {
       await checkValues(row, device);
+      if (device.skipsTransforms?.(row)) return;
       if (row.first) await checkDerivatives(row, device);
       if (row.runs[0].inputs.length > 0) await checkBatching(row, device);
     });
