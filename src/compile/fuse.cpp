@@ -3,6 +3,7 @@
 // stored by one: a kernel that wants it anyway, a sibling over the same elements, or a new one.
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
@@ -12,7 +13,6 @@
 namespace treejit {
 namespace {
 
-constexpr size_t maxGroupRoots = 256;
 constexpr size_t maxCopies = 4;
 // These bound each search, which keeps fusion linear.
 constexpr size_t hostsTried = 4;
@@ -148,8 +148,7 @@ class Fuser {
       const int use = uses[uses.size() - 1 - tried];
       const int number = fusion_.uses[use].group;
       Group& group = fusion_.groups[number];
-      if (group.kind != kernel::Kind::Scatter && group.roots.size() < maxGroupRoots &&
-          grouping_.fits(use) && grouping_.isWhole(use) &&
+      if (group.kind != kernel::Kind::Scatter && grouping_.fits(use) && grouping_.isWhole(use) &&
           order_.tryRunBefore(number, readersOf(id, use))) {
         compute(use);
         group.roots.push_back({use, id, fusion_.uses[use].map});
@@ -173,8 +172,7 @@ class Fuser {
                std::span<const int> readers) {
     Group& group = fusion_.groups[sibling.group];
     const auto extentOf = [&](int axis) { return group.extents[axis]; };
-    if (group.cost > maxGroupCost || group.roots.size() >= maxGroupRoots ||
-        !std::ranges::equal(sibling.axes, extents, {}, extentOf)) {
+    if (group.isFull() || !std::ranges::equal(sibling.axes, extents, {}, extentOf)) {
       return false;
     }
     if (reduced == 0) return order_.tryRunBefore(sibling.group, readers);
@@ -191,33 +189,50 @@ class Fuser {
 
   // A loop over the elements of a node that runs before `readers`, and that combines the
   // `reduced` ones of its axes.
-  Sibling loopOver(NodeId id, uint32_t reduced, std::span<const int> readers) {
+  std::optional<Sibling> joinLoopOver(NodeId id, uint32_t reduced, std::span<const int> readers) {
     const Shape extents = withoutUnitAxes(shapeOf(id));
-    std::vector<Sibling>& family = siblingsOf(id);
+    const std::vector<Sibling>& family = siblingsOf(id);
     for (size_t tried = 0; tried < std::min(family.size(), siblingsTried); ++tried) {
       const Sibling& sibling = family[family.size() - 1 - tried];
       if (tryJoin(sibling, extents, reduced, readers)) return sibling;
     }
-    family.push_back(newLoop(extents, readers));
+    return std::nullopt;
+  }
+
+  Sibling loopOver(NodeId id, uint32_t reduced, std::span<const int> readers) {
+    if (std::optional<Sibling> sibling = joinLoopOver(id, reduced, readers)) return *sibling;
+    const Sibling& loop = siblingsOf(id).emplace_back(newLoop(shapeOf(id), readers));
     fusion_.groups.back().reduceAxes = reduced;
-    return family.back();
+    return loop;
+  }
+
+  [[nodiscard]] Sibling rowsOf(Sibling loop) const {
+    const uint32_t reduceAxes = fusion_.groups[loop.group].reduceAxes;
+    std::erase_if(loop.axes, [&](int axis) { return ((reduceAxes >> axis) & 1U) != 0; });
+    return loop;
+  }
+
+  Sibling loopToStore(NodeId id) {
+    const std::vector<int> readers = readersOf(id);
+    const NodeId reduction = grouping_.traitsOf(id).reduction;
+    const uint32_t reduced = reduction >= 0 ? rowOf(graph_, reduction).reduced : 0;
+    if (reduced != 0) {
+      const NodeId operand = graph_[reduction].operands[0];
+      if (reduction == id) return rowsOf(loopOver(operand, reduced, readers));
+      // Work on a reduction's result follows it, if another reduction has made that loop already.
+      const Shape rows = withoutUnitAxes(shapeOf(reduction));
+      if (!rows.empty() && rows == withoutUnitAxes(shapeOf(id))) {
+        if (const std::optional<Sibling> loop = joinLoopOver(operand, reduced, readers))
+          return rowsOf(*loop);
+      }
+    }
+    const bool needsOwnLoop = reduction == id || classOf(id) == PrimitiveClass::Contract;
+    return needsOwnLoop ? newLoop(shapeOf(id), readers) : loopOver(id, 0, readers);
   }
 
   // Gives the node a use of its own, which computes and stores it.
   void store(NodeId id) {
-    const std::vector<int> readers = readersOf(id);
-    const bool isReduction = classOf(id) == PrimitiveClass::Reduce;
-    const uint32_t reduced = isReduction ? rowOf(graph_, id).reduced : 0;
-    Sibling loop;
-    if (reduced != 0) {
-      loop = loopOver(graph_[id].operands[0], reduced, readers);
-      const uint32_t reduceAxes = fusion_.groups[loop.group].reduceAxes;
-      std::erase_if(loop.axes, [&](int axis) { return ((reduceAxes >> axis) & 1U) != 0; });
-    } else if (isReduction || classOf(id) == PrimitiveClass::Contract) {
-      loop = newLoop(shapeOf(id), readers);
-    } else {
-      loop = loopOver(id, 0, readers);
-    }
+    const Sibling loop = loopToStore(id);
     const MapId map = fusion_.maps.follow(shapeOf(id), loop.axes);
     const int use = grouping_.request(id, loop.group, map);
     if (!fusion_.uses[use].computed) compute(use);

@@ -51,8 +51,13 @@ struct Group {
   std::vector<Root> roots;
   // The routine or call that is the whole group, which then has no uses or roots.
   NodeId whole = -1;
+  // In instructions per element.
   int cost = 0;
+  // The uses that are not computed, or not yet.
+  int loads = 0;
 
+  // Engines take more than linear time to compile a function with many values alive.
+  [[nodiscard]] bool isFull() const { return cost > 4000 || loads > 400 || roots.size() >= 256; }
   [[nodiscard]] uint32_t allAxes() const { return (1U << extents.size()) - 1; }
   [[nodiscard]] uint32_t parallelAxes() const { return allAxes() & ~reduceAxes; }
 };

@@ -106,6 +106,7 @@ int Grouping::request(NodeId id, int group, MapId map, bool addressed) {
   const auto number = static_cast<int>(fusion.uses.size());
   fusion.uses.push_back({.node = id, .group = group, .map = map, .addressed = addressed});
   fusion.groups[group].uses.push_back(number);
+  ++fusion.groups[group].loads;
   known.push_back(number);
   return number;
 }
@@ -113,7 +114,7 @@ int Grouping::request(NodeId id, int group, MapId map, bool addressed) {
 // Whether a value that moves along just these axes is computed once for each of their positions.
 bool Grouping::visitsOnce(NodeId id, const Group& group, uint32_t axes) const {
   return axes == group.allAxes() || (axes == group.parallelAxes() && axes != 0) ||
-         (traits_[id].followsReduction && couldSplitRows(group, axes));
+         (traits_[id].reduction >= 0 && couldSplitRows(group, axes));
 }
 
 bool Grouping::fitsReduction(const Use& use) const {
@@ -138,7 +139,7 @@ bool Grouping::fits(int number) const {
   const uint32_t axes = fusion.maps.axes(use.map);
   if (use.addressed) return false;
   if (isTrivial(use.node)) return true;
-  if (group.cost > maxGroupCost || !visitsOnce(use.node, group, axes) ||
+  if (group.isFull() || !visitsOnce(use.node, group, axes) ||
       fusion.maps.revisits(use.map, node.type.shape, group.extents)) {
     return false;
   }
@@ -172,6 +173,7 @@ void Grouping::compute(int number) {
   fusion.uses[number].computed = true;
   const Use use = fusion.uses[number];
   const Node& node = (*graph_)[use.node];
+  --fusion.groups[use.group].loads;
   if (node.primitive->kind == PrimitiveClass::View) {
     const Shape& source = (*graph_)[node.operands[0]].type.shape;
     return addOperand(number, 0, fusion.maps.through(use.map, *traits_[use.node].view, source),
@@ -181,7 +183,7 @@ void Grouping::compute(int number) {
   Group& group = fusion.groups[use.group];
   group.cost += costOf(use.node);
   const uint32_t axes = fusion.maps.axes(use.map);
-  if (traits_[use.node].followsReduction && couldSplitRows(group, axes)) {
+  if (traits_[use.node].reduction >= 0 && couldSplitRows(group, axes)) {
     group.reduceAxes = group.allAxes() & ~axes;
   }
   switch (node.primitive->kind) {

@@ -13,8 +13,6 @@ namespace treejit {
 
 // Costs are in instructions per element.
 constexpr int storeAndLoadCost = 12;
-// Engines compile large functions slowly, and spill their registers.
-constexpr int maxGroupCost = 4000;
 
 // The axes of a reduction's operand, less those of size 1.
 struct Row {

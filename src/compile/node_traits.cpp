@@ -54,7 +54,7 @@ std::vector<NodeTraits> findTraits(const Graph& graph) {
         (own.view && (isFiller[node.operands[0]] != 0 || isBroadcast(node, *own.view))));
 
     const bool isPointwise = kind == PrimitiveClass::Elementwise || own.view;
-    own.followsReduction = kind == PrimitiveClass::Reduce;
+    if (kind == PrimitiveClass::Reduce) own.reduction = id;
     own.costFromInputs = kind == PrimitiveClass::Elementwise ? node.primitive->cost : 0;
     for (const NodeId operand : node.operands) {
       own.costFromInputs = std::min(
@@ -63,7 +63,7 @@ std::vector<NodeTraits> findTraits(const Graph& graph) {
       if (isPointwise && isFiller[id] == 0 && isFiller[operand] == 0) {
         traits[findFamily(traits, operand)].family = findFamily(traits, id);
       }
-      if (isPointwise) own.followsReduction |= traits[operand].followsReduction;
+      if (isPointwise) own.reduction = std::max(own.reduction, traits[operand].reduction);
     }
     // Pieces that interleave, as in a stack along the last axis, are best written together.
     if (kind == PrimitiveClass::Assemble && node.operands.size() <= maxPiecesPerLoop) {

@@ -15,8 +15,8 @@ struct NodeTraits {
   NodeId family = 0;
   // The cost of computing an element from inputs and constants alone, up to `costlyToRepeat`.
   int costFromInputs = 0;
-  // Whether elementwise work alone separates it from a reduction.
-  bool followsReduction = false;
+  // The latest reduction that only elementwise work and views separate it from, or -1.
+  NodeId reduction = -1;
   int userCount = 0;
   // Whether only the rare sides of selects need it, so that it is seldom computed at all.
   bool isRare = true;
