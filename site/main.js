@@ -1,6 +1,8 @@
 // The front page: examples in an editor, beside the live inspector.
 import { inspect } from 'treejit/inspector';
 import { createEditor } from './editor.js';
+import amplitudeFit from './examples/amplitude-fit.js';
+import digitClassifier from './examples/digit-classifier.js';
 import fusion from './examples/fusion.js';
 import retrace from './examples/retrace.js';
 import sizes from './examples/sizes.js';
@@ -16,6 +18,8 @@ const examples = [
   { name: 'weights', title: 'Find the NaN', code: weights, panel: 'structure' },
   { name: 'specs', title: 'A batch against its specs', code: specs, panel: 'compare' },
   { name: 'training', title: 'Where training time goes', code: training, panel: 'timeline' },
+  { name: 'fit', title: 'An amplitude fit', code: amplitudeFit, panel: 'functions' },
+  { name: 'digits', title: 'A digit classifier', code: digitClassifier, panel: 'graph' },
 ];
 
 const [menu, runButton, output, divider, container] = [

@@ -26,9 +26,14 @@ export function showConsoleIn(output) {
 }
 
 export function print(output, level, text) {
-  output.append(
-    Object.assign(document.createElement('div'), { className: level, textContent: text }),
-  );
+  // As an image, a chart can run no script.
+  const line = text.startsWith('<svg ')
+    ? Object.assign(new Image(), {
+        src: `data:image/svg+xml,${encodeURIComponent(text)}`,
+        alt: 'A chart',
+      })
+    : Object.assign(document.createElement('div'), { className: level, textContent: text });
+  output.append(line);
   if (output.childElementCount > maxLines) output.firstChild.remove();
 }
 

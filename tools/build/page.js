@@ -1,6 +1,7 @@
 // Bundles the front page's code and fonts into dist/page/, which the npm package leaves out.
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { root } from '../lib/paths.js';
 import { Failure } from '../lib/process.js';
 import { fontFiles } from './inspector-sources.js';
@@ -16,11 +17,16 @@ const examplesAsText = {
   },
 };
 
+async function packDigits(path) {
+  const { labels, pixels } = (await import('../../examples/digits/load.js')).loadDigits();
+  writeFileSync(path, gzipSync(Buffer.concat([labels, pixels])));
+}
+
 export async function bundlePage() {
   const { build } = await import('esbuild');
   await build({
     absWorkingDir: root,
-    entryPoints: ['site/main.js'],
+    entryPoints: ['site/main.js', 'site/programs.js'],
     outdir: join(root, 'dist/page'),
     bundle: true,
     format: 'esm',
@@ -33,6 +39,7 @@ export async function bundlePage() {
   }).catch(() => {
     throw new Failure('Bundling the front page failed.');
   });
+  await packDigits(join(root, 'dist/page/digits.bin'));
   const fonts = await fontFiles();
   for (const name of ['sans', 'bold', 'mono'])
     copyFileSync(fonts[name], join(root, `dist/page/${name}.ttf`));

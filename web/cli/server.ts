@@ -15,6 +15,7 @@ const contentTypes: Record<string, string> = {
   '.js': 'text/javascript; charset=utf-8',
   '.css': 'text/css; charset=utf-8',
   '.svg': 'image/svg+xml',
+  '.bin': 'application/octet-stream',
   '.ttf': 'font/ttf',
 };
 

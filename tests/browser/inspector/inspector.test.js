@@ -123,6 +123,12 @@ test('the front page opens on a retrace and its cure, and runs every example and
       await page.waitForSelector('#run:enabled');
       assert.deepEqual(await page.locator('#output .error').allTextContents(), []);
     }
+    await page.selectOption('#examples', 'An amplitude fit');
+    await page.waitForSelector('#output img');
+    await page.waitForSelector('#run:enabled');
+    await page.selectOption('#examples', 'A digit classifier');
+    await page.waitForSelector('#output :text("Epoch 4 of 4")', { timeout: 90_000 });
+    await page.waitForSelector('#run:enabled');
     await page.click('.cm-content');
     await screen.press('Control+A');
     await page.keyboard.insertText(`console.log('<b>', 6 * 7); throw new Error('mine');`);
