@@ -45,7 +45,12 @@ const hardwareFlags = ['--enable-gpu', '--enable-unsafe-webgpu', '--enable-featu
 const gpuTargets = { call: 2, leaves: 2, gelu: 2, softmax: 2, matmul: 1, ragged: 2, sgd: 2 };
 
 async function describeAdapter() {
-  const info = (await navigator.gpu.requestAdapter())?.info;
+  // The first requests fail while Chromium falls back from a driver that it cannot use.
+  let info;
+  for (let tries = 0; !info && tries < 20; tries++) {
+    if (tries > 0) await new Promise((resolve) => setTimeout(resolve, 250));
+    info = (await navigator.gpu.requestAdapter())?.info;
+  }
   if (!info) throw new Error('Chromium has no WebGPU adapter.');
   const name = `${info.vendor} ${info.architecture}`;
   return info.isFallbackAdapter

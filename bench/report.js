@@ -51,7 +51,7 @@ export async function report(host, chosenRows, chosenNames) {
   const remarks = { notes: [], faults: [] };
   const headings = [...names.map((name) => libraries[name].title), 'Ratio', 'Target'];
   console.log(
-    `\nMedian milliseconds on ${host.title}, one thread. Ratio: fastest peer / treejit.\n`,
+    `\nMedian milliseconds on ${host.title}${gpuTargets ? '' : ', one thread'}. Ratio: fastest peer / treejit.\n`,
   );
   printLine('Workload', headings);
   printLine(
@@ -67,7 +67,7 @@ export async function report(host, chosenRows, chosenNames) {
   const known = ratios.filter((ratio) => ratio !== undefined);
   if (known.length > 1) {
     const mean = known.reduce((product, ratio) => product * ratio) ** (1 / known.length);
-    const title = `Geometric mean of ${known.length} of ${Object.keys(rows).length} rows`;
+    const title = `Geometric mean of ${known.length} of ${Object.keys(gpuTargets ?? rows).length} rows`;
     printLine(title, [...names.map(() => ''), times(mean), times(gpuTargets ? undefined : 3)]);
   }
   if (chosen.includes('start-up') && host.timeStartUp) {
