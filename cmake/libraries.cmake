@@ -3,9 +3,7 @@
 treejit_sources(core_sources src)
 list(FILTER core_sources EXCLUDE REGEX "/src/(bindings|cli|formats)/")
 treejit_sources(hot_sources src/backend/cpu src/runtime)
-foreach(driver blocks matmul packing transposing)
-  list(APPEND hot_sources ${PROJECT_SOURCE_DIR}/src/backend/wasm/${driver}.cpp)
-endforeach()
+list(APPEND hot_sources ${PROJECT_SOURCE_DIR}/src/backend/wasm/packing.cpp)
 # These only prepare work, so they are compiled for size.
 list(FILTER hot_sources EXCLUDE REGEX "/cpu/(block_program|registers|layout|interpreter|matmul|routines/routines)\\.cpp$")
 treejit_sources(format_sources src/formats)

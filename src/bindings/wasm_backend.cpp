@@ -18,7 +18,7 @@ EM_JS(bool, isValidModule, (const char* bytes, size_t size), {
 });
 
 // Puts function k of the module into the table at `slots[k]`. A slot of 0 asks for a new one.
-EM_JS(bool, instantiateModule, (const char* bytes, size_t size, void* slots, size_t count), {
+EM_JS(bool, instantiateModule, (const char* bytes, size_t size, treejit::wasm::Entry* slots, size_t count), {
   let instance;
   try {
     const module = new WebAssembly.Module(new Uint8Array(wasmMemory.buffer, bytes >>> 0, size));

@@ -43,7 +43,7 @@ Vector Accumulator::mergeParts(const Vector& value, Lanes lanes) {
     part.parts[0] = value.part(first / perPart);
     const Scalar active =
         arithmetic_->code().add(lanes.isPartial() ? Scalar(lanes.active) : lanes.count, -first);
-    if (!active.isConstant() || active.constant < perPart) {
+    if (!active.isConstant() || active.number() < perPart) {
       part = arithmetic_->select(arithmetic_->firstLanes(active, part), part, identity());
     }
     parts.push_back(part);

@@ -1,6 +1,6 @@
 #include "backend/wasm/addresses.h"
 
-#include <algorithm>
+#include <optional>
 
 namespace treejit::wasm {
 
@@ -8,7 +8,10 @@ using kernel::Access;
 
 Addresses::Addresses(Assembler& code, const kernel::Kernel& kernel,
                      const kernel::Schedule& schedule, int vectorAxis, int keptLanes)
-    : code_(&code), kernel_(&kernel), parameters_(kernel.parameterCount, Local::None), bases_(1) {
+    : code_(&code),
+      kernel_(&kernel),
+      parameters_(kernel.parameterCount),
+      positions_(kernel.extents.size()) {
   addAccesses(vectorAxis);
   addKept(schedule, vectorAxis, keptLanes);
 }
@@ -20,9 +23,19 @@ int32_t Addresses::offsetOfParameter(int parameter) const {
 Scalar Addresses::size(const Dim& dim) {
   if (dim.isConstant()) return dim.constant();
   const int symbol = *dim.asSymbol();
-  Local& local = parameters_[symbol];
-  if (local == Local::None) local = code_->loadInteger(argumentsLocal, offsetOfParameter(symbol));
+  Scalar& local = parameters_[symbol];
+  if (local == 0) local = code_->loadInteger(argumentsLocal, offsetOfParameter(symbol));
   return local;
+}
+
+Scalar Addresses::startOf(const Access& access) {
+  const std::optional<int> symbol = access.offset.asSymbol();
+  const Scalar offset = symbol
+                            ? Scalar(code_->loadInteger(argumentsLocal, offsetOfParameter(*symbol)))
+                            : access.offset.constant();
+  const Scalar distance = code_->multiply(offset, byteSize(kernel_->buffers[access.buffer]));
+  return code_->add(code_->loadInteger(argumentsLocal, access.buffer * sizeof(kernel::Word)),
+                    distance);
 }
 
 void Addresses::addAccesses(int vectorAxis) {
@@ -57,13 +70,12 @@ void Addresses::addAccesses(int vectorAxis) {
 
   for (const Access* leader : leaders) {
     Stream& stream = streams_.emplace_back(Stream{kernel_->buffers[leader->buffer]});
-    const auto bytes = [&](const Dim& dim) {
-      return code_->multiply(size(dim), byteSize(stream.element));
-    };
-    for (const Dim& stride : leader->strides) stream.strides.push_back(bytes(stride));
+    for (const Dim& stride : leader->strides) {
+      stream.strides.push_back(code_->multiply(size(stride), byteSize(stream.element)));
+    }
     if (vectorAxis >= 0) stream.laneStep = stream.strides[vectorAxis];
-    const Local buffer = code_->loadInteger(argumentsLocal, leader->buffer * sizeof(kernel::Word));
-    bases_[0].push_back(code_->add(buffer, bytes(leader->offset)));
+    if (leaders.size() > mostHeld) stream.origin = leader;
+    bases_.push_back(stream.origin == nullptr ? startOf(*leader) : 0);
   }
   for (size_t access = 0; access < accesses.size(); ++access) {
     Member& member = accesses_[access];
@@ -89,28 +101,33 @@ void Addresses::addKept(const kernel::Schedule& schedule, int vectorAxis, int ke
     if ((schedule.values[value].axes >> vectorAxis & 1U) != 0) stream.laneStep = elementBytes;
     kept_[value].stream = static_cast<int>(streams_.size());
     streams_.push_back(stream);
-    bases_[0].push_back(start);
+    bases_.push_back(start);
     start = code_->add(start, span);
   }
 }
 
 void Addresses::enter(int axis, Scalar position) {
-  std::vector<Scalar> bases = bases_.back();
+  positions_[axis] = position;
   Scalar stride;
   Scalar distance;
-  for (size_t stream = 0; stream < bases.size(); ++stream) {
-    const Scalar own = streams_[stream].strides[axis];
-    if (own == 0) continue;
+  for (const Stream& stream : streams_) {
+    const Scalar own = stream.origin == nullptr ? stream.strides[axis] : 0;
     if (own != stride) distance = code_->multiply(position, own);
     stride = own;
-    bases[stream] = code_->add(bases[stream], distance);
+    bases_.push_back(code_->add(bases_[bases_.size() - streams_.size()], distance));
   }
-  bases_.push_back(std::move(bases));
 }
 
-Place Addresses::placeOf(Member member) const {
+Place Addresses::placeOf(Member member) {
   const Stream& stream = streams_[member.stream];
-  return {stream.element, bases_.back()[member.stream], member.offset, stream.laneStep};
+  Scalar address = bases_[bases_.size() - streams_.size() + member.stream];
+  if (stream.origin != nullptr) {
+    address = startOf(*stream.origin);
+    for (size_t axis = 0; axis < positions_.size(); ++axis) {
+      address = code_->add(address, code_->multiply(positions_[axis], stream.strides[axis]));
+    }
+  }
+  return {stream.element, address, member.offset, stream.laneStep};
 }
 
 }  // namespace treejit::wasm

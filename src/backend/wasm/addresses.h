@@ -16,6 +16,10 @@ constexpr Local beginLocal{1};
 constexpr Local endLocal{2};
 constexpr Local scratchLocal{3};
 
+// More addresses or parameters than this are read where they are used. Held throughout, they would
+// be spilled anyway, and the engine's register allocation would take quadratic time.
+constexpr int mostHeld = 32;
+
 class Addresses {
  public:
   // Emits the start of the function. A kept value takes `keptLanes` elements at each position of
@@ -29,10 +33,11 @@ class Addresses {
 
   // Inside a loop, moves everything to `position` along `axis`, until the matching `leave`.
   void enter(int axis, Scalar position);
-  void leave() { bases_.pop_back(); }
+  void leave() { bases_.resize(bases_.size() - streams_.size()); }
+  [[nodiscard]] Scalar positionAlong(int axis) const { return positions_[axis]; }
 
-  [[nodiscard]] Place ofAccess(int access) const { return placeOf(accesses_[access]); }
-  [[nodiscard]] Place ofKept(kernel::ValueId value) const { return placeOf(kept_[value]); }
+  Place ofAccess(int access) { return placeOf(accesses_[access]); }
+  Place ofKept(kernel::ValueId value) { return placeOf(kept_[value]); }
 
  private:
   // Accesses that are a fixed distance apart share a stream, and so an address register.
@@ -41,6 +46,8 @@ class Addresses {
     // In bytes.
     std::vector<Scalar> strides;
     Scalar laneStep;
+    // If set, the stream is not followed: each use works its address out from this access.
+    const kernel::Access* origin = nullptr;
   };
   struct Member {
     int stream = 0;
@@ -49,16 +56,19 @@ class Addresses {
 
   void addAccesses(int vectorAxis);
   void addKept(const kernel::Schedule& schedule, int vectorAxis, int keptLanes);
-  [[nodiscard]] Place placeOf(Member member) const;
+  Place placeOf(Member member);
+  Scalar startOf(const kernel::Access& access);
 
   Assembler* code_;
   const kernel::Kernel* kernel_;
-  std::vector<Local> parameters_;
+  // 0 until it is read.
+  std::vector<Scalar> parameters_;
+  std::vector<Scalar> positions_;
   std::vector<Stream> streams_;
   std::vector<Member> accesses_;
   std::vector<Member> kept_;
   // For each open loop, the address of each stream.
-  std::vector<std::vector<Scalar>> bases_;
+  std::vector<Scalar> bases_;
 };
 
 }  // namespace treejit::wasm

@@ -1,6 +1,7 @@
 #include "backend/wasm/arithmetic.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/error.h"
@@ -93,7 +94,7 @@ Vector Arithmetic::firstLanes(Scalar active, const Vector& like) {
     Bits bits{};
     for (int word = 0; word < 4; ++word) {
       const int lane = (part * 4 + word) / (like.isWide ? 2 : 1);
-      if (lane < active.constant) bits[word / 2] |= uint64_t{0xFFFFFFFF} << (word % 2 * 32);
+      if (lane < active.number()) bits[word / 2] |= uint64_t{0xFFFFFFFF} << (word % 2 * 32);
     }
     mask.parts[part] = code_->constant(bits);
   }
@@ -194,7 +195,20 @@ Vector Arithmetic::divide(bool wantsRemainder, const Vector& left, const Vector&
   const DType type = left.type;
   const Vector zero = number(type, 0);
   Vector result;
-  if (left.isWide) {
+  const int signBit = (8 * left.laneBytes()) - 1;
+  const int power = std::countr_zero(right.known.value_or(0));
+  if (power < signBit && right.known == uint64_t{1} << power) {
+    // A negative dividend is first raised, so that the shift rounds toward zero.
+    Vector raised = left;
+    if (isSigned(type)) {
+      const Vector sign = shift(false, left, constant(type, signBit));
+      raised =
+          binary(Opcode::Add, left, binary(Opcode::And, sign, constant(type, *right.known - 1)));
+    }
+    const Vector places = constant(type, power);
+    result = shift(false, raised, places);
+    if (wantsRemainder) result = binary(Opcode::Sub, left, shift(true, result, places));
+  } else if (left.isWide) {
     // The divisors that could trap are replaced by 1.
     const Vector one = number(type, 1);
     const Vector isMinusOne =
@@ -205,9 +219,15 @@ Vector Arithmetic::divide(bool wantsRemainder, const Vector& left, const Vector&
     result = mapLanes(op, type, left, &divisor);
     result = select(isMinusOne, unary(Opcode::Neg, result), result);
   } else {
-    // The truncated float64 quotient is exact. Adding 1.5 * 2^52 puts it in the low bits, wrapped.
+    // The truncated float64 quotient is exact, and so is the product with a reciprocal that errs
+    // slightly upward. Adding 1.5 * 2^52 puts the result in the low bits, wrapped.
+    const Vector dividend = convert(left, DType::Float64);
+    const Vector divisor = convert(right, DType::Float64);
     const Vector ratio =
-        binary(Opcode::Div, convert(left, DType::Float64), convert(right, DType::Float64));
+        right.isUniform()
+            ? binary(Opcode::Mul, dividend,
+                     binary(Opcode::Div, number(DType::Float64, 1 + 0x1p-45), divisor))
+            : binary(Opcode::Div, dividend, divisor);
     const Vector shifted =
         binary(Opcode::Add, unary(Opcode::Trunc, ratio), number(DType::Float64, 0x1.8p52));
     result = narrow(Op::None, shifted, type);

@@ -18,11 +18,7 @@ void Assembler::emit(Op op, int32_t value, int lane) {
 }
 
 void Assembler::push(Scalar value) {
-  if (value.isConstant()) {
-    emit(Op::I32Const, value.constant);
-  } else {
-    emit(Op::LocalGet, static_cast<int32_t>(value.local));
-  }
+  emit(value.isConstant() ? Op::I32Const : Op::LocalGet, value.number());
 }
 
 Local Assembler::popNew(bool isVector) {
@@ -39,11 +35,11 @@ void Assembler::assign(Local target, Scalar value) {
 
 Local Assembler::copy(Scalar value) {
   push(value);
-  return popNew(!value.isConstant() && isVector_[static_cast<size_t>(value.local)] != 0);
+  return popNew(!value.isConstant() && isVector_[value.number()] != 0);
 }
 
 Scalar Assembler::add(Scalar left, Scalar right) {
-  if (left.isConstant() && right.isConstant()) return int64_t{left.constant} + right.constant;
+  if (left.isConstant() && right.isConstant()) return int64_t{left.number()} + right.number();
   if (left == 0) return right;
   if (right == 0) return left;
   return integer(Op::I32Add, left, right);
@@ -51,14 +47,14 @@ Scalar Assembler::add(Scalar left, Scalar right) {
 
 Scalar Assembler::multiply(Scalar left, Scalar right) {
   if (left.isConstant()) std::swap(left, right);
-  if (left.isConstant()) return int64_t{left.constant} * right.constant;
+  if (left.isConstant()) return int64_t{left.number()} * right.number();
   if (right == 0) return 0;
   if (right == 1) return left;
   return integer(Op::I32Mul, left, right);
 }
 
 Scalar Assembler::minimum(Scalar left, Scalar right) {
-  if (left.isConstant() && right.isConstant()) return std::min(left.constant, right.constant);
+  if (left.isConstant() && right.isConstant()) return std::min(left.number(), right.number());
   for (const Scalar operand : {left, right, left, right}) push(operand);
   emit(Op::I32LtS);
   emit(Op::Select);
@@ -121,7 +117,8 @@ int32_t Assembler::addToPool(const Bits& bits) {
 Local Assembler::constant(const Bits& bits) {
   const size_t hash = Hasher().add(bits[0]).add(bits[1]).value();
   for (auto [at, last] = constants_.equal_range(hash); at != last; ++at) {
-    if (at->second.bits == bits) return at->second.local;
+    if (function_.pool[entry_[at->second].value] == bits)
+      return Local{entry_[at->second + 1].value};
   }
   const bool isOnEntry = rareDepth_ == 0;
   if (isOnEntry) std::swap(entry_, function_.code);
@@ -129,7 +126,7 @@ Local Assembler::constant(const Bits& bits) {
   const Local local = popVector();
   if (isOnEntry) {
     std::swap(entry_, function_.code);
-    constants_.emplace(hash, Known{bits, local});
+    constants_.emplace(hash, static_cast<int>(entry_.size()) - 2);
   }
   return local;
 }
@@ -160,13 +157,15 @@ void Assembler::branchIf(Op comparison, Scalar left, Scalar right, int depth) {
 
 void Assembler::endRepeat(Local position, Scalar limit, Scalar step) {
   assign(position, add(position, step));
-  branchIf(Op::I32LtS, position, limit);
+  // The difference is right even where the last step takes the position past 2^31.
+  branchIf(Op::I32LtS, integer(Op::I32Sub, position, limit), 0);
   end();
   end();
 }
 
 Function Assembler::finish() {
-  function_.code.insert(function_.code.begin(), entry_.begin(), entry_.end());
+  std::swap(entry_, function_.code);
+  for (const Code& item : entry_) emit(item.op, item.value, item.lane);
   shareLocals(function_, isVector_);
   return std::move(function_);
 }

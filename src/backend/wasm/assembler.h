@@ -12,20 +12,25 @@
 
 namespace treejit::wasm {
 
-enum class Local : int32_t { None = -1 };
+enum class Local : int32_t { None = -1, First = 0 };
 
-// A 32-bit integer: a local or, without one, a constant.
-struct Scalar {
+// A 32-bit integer: a local or a constant. As one word, it is passed in a register.
+class Scalar {
+ public:
   // NOLINTBEGIN(google-explicit-constructor): either kind stands wherever an integer is wanted.
-  Scalar(int64_t number = 0) : constant(static_cast<int32_t>(number)) {}
-  Scalar(Local variable) : local(variable) {}
+  Scalar(int64_t number = 0) : word_(static_cast<int32_t>(number)) {}
+  Scalar(Local local) : word_(firstLocal + static_cast<int32_t>(local)) {}
   // NOLINTEND(google-explicit-constructor)
 
-  [[nodiscard]] bool isConstant() const { return local == Local::None; }
-  bool operator==(const Scalar&) const = default;
+  [[nodiscard]] bool isConstant() const { return word_ < firstLocal; }
+  // The constant, or the number of the local.
+  [[nodiscard]] int32_t number() const { return static_cast<int32_t>(word_); }
+  friend bool operator==(Scalar left, Scalar right) { return left.word_ == right.word_; }
 
-  Local local = Local::None;
-  int32_t constant = 0;
+ private:
+  static constexpr int64_t firstLocal = int64_t{1} << 32U;
+
+  int64_t word_;
 };
 
 // The bits of a vector, low half first.
@@ -99,11 +104,6 @@ class Assembler {
   Function finish();
 
  private:
-  struct Known {
-    Bits bits;
-    Local local;
-  };
-
   Local popNew(bool isVector);
   int32_t addToPool(const Bits& bits);
   void endRepeat(Local position, Scalar limit, Scalar step);
@@ -111,7 +111,8 @@ class Assembler {
   Function function_;
   std::vector<Code> entry_;
   std::vector<uint8_t> isVector_;
-  std::unordered_multimap<size_t, Known> constants_;
+  // By hash, where in `entry_` each constant is made.
+  std::unordered_multimap<size_t, int> constants_;
   int rareDepth_ = 0;
 };
 

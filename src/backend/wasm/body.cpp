@@ -1,5 +1,8 @@
 #include "backend/wasm/body.h"
 
+#include <algorithm>
+#include <array>
+
 namespace treejit::wasm {
 
 using kernel::noValue;
@@ -14,13 +17,13 @@ Body::Body(Arithmetic& arithmetic, Addresses& addresses, const kernel::Kernel& k
       schedule_(&schedule),
       bundles_(&bundles),
       vectorAxis_(vectorAxis),
-      positions_(kernel.extents.size()),
+
       values_(kernel.body.size()),
       bundleSteps_(kernel.body.size()) {}
 
 void Body::enter(int axis, Scalar position, Lanes lanes) {
   addresses_->enter(axis, position);
-  positions_[axis] = position;
+
   ++step_;
   if (axis == vectorAxis_) lanes_ = lanes;
 }
@@ -56,14 +59,22 @@ void Body::compute(ValueId value) { values_[value] = translate(value); }
 
 Vector Body::translate(ValueId value) {
   const auto& [opcode, type, operands, immediate] = kernel_->body[value];
-  const auto operand = [&](int slot) -> const Vector& { return values_[operands[slot]]; };
+  std::array<Vector, 3> reread;
+  const auto operand = [&](int slot) -> const Vector& {
+    const ValueId source = operands[slot];
+    if (kernel_->parameterCount <= mostHeld || kernel_->body[source].opcode != Opcode::Parameter) {
+      return values_[source];
+    }
+    return reread[slot] = translate(source);
+  };
   const auto number = static_cast<int>(immediate);
   switch (opcode) {
     case Opcode::Constant: return arithmetic_->constant(type, immediate);
     case Opcode::Parameter:
       return loadLanes(*arithmetic_, {type, argumentsLocal, addresses_->offsetOfParameter(number)},
                        {});
-    case Opcode::Index: return arithmetic_->count(positions_[number], lanesOf(value));
+    case Opcode::Index:
+      return arithmetic_->count(addresses_->positionAlong(number), lanesOf(value));
     case Opcode::Load: return load(value);
     case Opcode::Carry: return values_[value];
     case Opcode::Convert: return arithmetic_->convert(operand(0), type);

@@ -48,7 +48,7 @@ class Body {
   const Bundles* bundles_;
   int vectorAxis_;
   Lanes lanes_;
-  std::vector<Scalar> positions_;
+
   std::vector<Vector> values_;
   // Counts the steps entered so far, and for each value notes the one that loaded its bundle.
   int step_ = 0;

@@ -108,13 +108,15 @@ class Mixer {
     }
     const Local result =
         code_->shuffle(left.vector, right.vector, {start, start + 4, start + 1, start + 5});
-    zips_.push_back({left.vector, right.vector, start, result});
+    zips_[zipCount_++ % zips_.size()] = {left.vector, right.vector, start, result};
     return {result, at, at + 1};
   }
 
   Assembler* code_;
   bool isWide_;
-  std::vector<Zip> zips_;
+  // The latest ones: a transposition uses each of its four twice.
+  std::array<Zip, 4> zips_{};
+  size_t zipCount_ = 0;
 };
 
 // Elements are counted member by member, then lane by lane.

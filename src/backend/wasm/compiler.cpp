@@ -48,40 +48,47 @@ class CompiledLoops final : public Executable {
 
 }  // namespace
 
-// What one call of `compile` adds. It is forgotten again unless its module is installed.
+// The functions of one module, and the executable that waits for each.
 struct Compiler::Batch {
   std::vector<Function> functions;
   std::vector<CompiledLoops*> owners;
-  std::unordered_multimap<size_t, Record> records;
 };
 
 std::vector<std::shared_ptr<const Executable>> Compiler::compile(std::span<const Kernel> kernels) {
   Batch batch;
   std::vector<std::shared_ptr<const Executable>> executables;
-  for (const Kernel& kernel : kernels) executables.push_back(findOrEmit(kernel, batch));
+  std::vector<int> emitted;
+  for (int index = 0; index < std::ssize(kernels); ++index) {
+    executables.push_back(find(kernels[index]));
+    if (executables.back() != nullptr) continue;
+    executables.back() = emit(kernels[index], batch);
+    emitted.push_back(index);
+  }
   std::vector<Entry> entries(batch.functions.size());
   if (!entries.empty() && !engine_.install(encodeModule(batch.functions), entries)) {
     return interpret_(kernels);
   }
   for (size_t index = 0; index < entries.size(); ++index)
     batch.owners[index]->entry = entries[index];
-  for (auto& [hash, record] : batch.records) records_.emplace(hash, std::move(record));
+  for (const int index : emitted) remember({kernels[index], executables[index], ++clock_});
   if (records_.size() >= nextSweep_) forgetUnused();
   return executables;
 }
 
-std::shared_ptr<const Executable> Compiler::findOrEmit(const Kernel& kernel, Batch& batch) {
-  const size_t hash = kernel.hash();
-  for (auto* records : {&records_, &batch.records}) {
-    for (auto [at, end] = records->equal_range(hash); at != end; ++at) {
-      if (at->second.kernel != kernel) continue;
-      at->second.lastUse = ++clock_;
-      return at->second.executable;
-    }
+std::shared_ptr<const Executable> Compiler::find(const Kernel& kernel) {
+  for (auto [at, end] = recordsByHash_.equal_range(kernel.hash()); at != end; ++at) {
+    Record& record = records_[at->second];
+    if (record.kernel != kernel) continue;
+    record.lastUse = ++clock_;
+    return record.executable;
   }
-  std::shared_ptr<const Executable> executable = emit(kernel, batch);
-  batch.records.emplace(hash, Record{kernel, executable, ++clock_});
-  return executable;
+  return nullptr;
+}
+
+void Compiler::remember(Record record) {
+  const size_t hash = record.kernel.hash();
+  records_.push_back(std::move(record));
+  recordsByHash_.emplace(hash, static_cast<int>(records_.size()) - 1);
 }
 
 std::shared_ptr<const Executable> Compiler::emit(const Kernel& kernel, Batch& batch) {
@@ -119,11 +126,10 @@ std::span<const Entry> Compiler::tilesOf(DType type) {
 
 // A sweep waits until the records have doubled, so it costs a constant for each.
 void Compiler::forgetUnused() {
-  for (auto at = records_.begin(); at != records_.end();) {
-    const Record& record = at->second;
-    const bool isStale =
-        record.executable.use_count() == 1 && record.lastUse + spareCount <= clock_;
-    at = isStale ? records_.erase(at) : std::next(at);
+  recordsByHash_.clear();
+  for (Record& record : std::exchange(records_, {})) {
+    if (record.executable.use_count() > 1 || record.lastUse + spareCount > clock_)
+      remember(std::move(record));
   }
   nextSweep_ = 2 * std::max(records_.size(), spareCount);
 }

@@ -22,7 +22,7 @@ class Compiler {
   // `interpret` runs routines, and all kernels of a module that the engine refuses.
   Compiler(Engine engine, Backend interpret) : engine_(engine), interpret_(interpret) {}
 
-  // The compiler must outlive the results.
+  // No two of the kernels are equal, as in a plan. The compiler must outlive the results.
   std::vector<std::shared_ptr<const Executable>> compile(std::span<const kernel::Kernel> kernels);
 
  private:
@@ -33,7 +33,8 @@ class Compiler {
   };
   struct Batch;
 
-  std::shared_ptr<const Executable> findOrEmit(const kernel::Kernel& kernel, Batch& batch);
+  std::shared_ptr<const Executable> find(const kernel::Kernel& kernel);
+  void remember(Record record);
   std::shared_ptr<const Executable> emit(const kernel::Kernel& kernel, Batch& batch);
   std::shared_ptr<const Executable> emitPlain(const kernel::Kernel& kernel, Batch& batch) const;
   std::span<const Entry> tilesOf(DType type);
@@ -41,7 +42,8 @@ class Compiler {
 
   Engine engine_;
   Backend interpret_;
-  std::unordered_multimap<size_t, Record> records_;
+  std::vector<Record> records_;
+  std::unordered_multimap<size_t, int> recordsByHash_;
   uint64_t clock_ = 0;
   size_t nextSweep_ = 2 * spareCount;
   // For float32 and float64.

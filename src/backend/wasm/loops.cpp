@@ -6,6 +6,7 @@
 
 #include "backend/wasm/accumulator.h"
 #include "backend/wasm/body.h"
+#include "backend/wasm/recurrence.h"
 #include "backend/wasm/sweep.h"
 #include "kernel/expand_math.h"
 
@@ -13,7 +14,7 @@ namespace treejit::wasm {
 namespace {
 
 using kernel::Kernel;
-using kernel::Opcode;
+
 using kernel::Stage;
 using kernel::ValueId;
 
@@ -91,7 +92,7 @@ class LoopNest {
     for (int axis = 0; axis < kernel_.axisCount(); ++axis) {
       const Scalar extent = addresses_.size(kernel_.extents[axis]);
       extents_.push_back(extent);
-      if (extent.isConstant() && extent.constant > 0) continue;
+      if (extent.isConstant() && extent.number() > 0) continue;
       if (axis < kernel_.parallelCount) {
         code_.branchIf(Op::I32LeS, extent, 0);
       } else if (vectorAxis_ >= 0) {
@@ -113,7 +114,7 @@ class LoopNest {
   [[nodiscard]] Range rangeOf(int axis) const {
     if (axis == 0 && extents_[0] != 1) return {beginLocal, endLocal};
     Range range{0, extents_[axis]};
-    if (range.end.isConstant()) range.wholeLength = range.end.constant;
+    if (range.end.isConstant()) range.wholeLength = range.end.number();
     return range;
   }
 
@@ -173,7 +174,10 @@ class LoopNest {
     for (const Stage& stage : stages) {
       emitValues(stage.before, axis);
       if (kernel_.kind == kernel::Kind::Recurrence) {
-        emitTurns(stage);
+        emitTurns(arithmetic_, body_, kernel_, stage, rangeOf(1), [&](Scalar, Lanes) {
+          Pass pass{&stage};
+          emitRowValues(pass, 2);
+        });
       } else {
         emitPass(stage);
       }
@@ -228,7 +232,7 @@ class LoopNest {
   }
 
   void emitRow(Pass& pass, int axis) {
-    const StepEmitter emitStep = [&](Scalar position, Lanes lanes) {
+    const auto emitStep = [&](Scalar position, Lanes lanes) {
       body_.enter(axis, position, lanes);
       emitRowValues(pass, axis + 1);
       if (axis + 1 < kernel_.axisCount()) emitRow(pass, axis + 1);
@@ -242,7 +246,8 @@ class LoopNest {
     }
     const Local start = code_.copy(0);
     code_.repeat(start, range.end, pass.blockLength, [&] {
-      const Scalar end = code_.minimum(code_.add(start, pass.blockLength), range.end);
+      const Local left = code_.integer(Op::I32Sub, range.end, start);
+      const Scalar end = code_.add(start, code_.minimum(left, pass.blockLength));
       sweep(code_, {start, end, range.wholeLength}, stepping, emitStep);
       for (Accumulator& accumulator : pass.accumulators) accumulator.endBlock();
     });
@@ -267,45 +272,6 @@ class LoopNest {
       }
     }
     emitValues(stage.row, depth, std::move(sinks), &pass);
-  }
-
-  void emitTurns(const Stage& stage) {
-    Local goesOn = Local::None;
-    for (size_t value = 0; value < kernel_.body.size(); ++value) {
-      const kernel::Instruction& instruction = kernel_.body[value];
-      const auto id = static_cast<ValueId>(value);
-      if (instruction.opcode == Opcode::Carry) {
-        body_[id] = arithmetic_.variable(body_[instruction.operands[0]], 0);
-      } else if (instruction.opcode == Opcode::Recur) {
-        body_[id] = body_[instruction.operands[0]];
-        if (instruction.immediate == 1) goesOn = body_[id].part(0);
-      }
-    }
-    const StepEmitter emitTurn = [&](Scalar position, Lanes) {
-      Pass pass{&stage};
-      body_.enter(1, position);
-      emitRowValues(pass, 2);
-      std::vector<Vector> next;
-      for (const ValueId recur : stage.reductions) {
-        next.push_back(arithmetic_.variable(body_[kernel_.body[recur].operands[1]], 0));
-      }
-      for (size_t carry = 0; carry < next.size(); ++carry) {
-        arithmetic_.assign(body_[stage.reductions[carry]], next[carry]);
-      }
-      body_.leave(1);
-    };
-    if (goesOn == Local::None) {
-      sweep(code_, rangeOf(1), {}, emitTurn);
-      return;
-    }
-    arithmetic_.pushAny(uniform(DType::Bool, goesOn));
-    code_.emit(Op::If);
-    code_.emit(Op::Loop);
-    emitTurn(0, {});
-    arithmetic_.pushAny(uniform(DType::Bool, goesOn));
-    code_.emit(Op::BrIf);
-    code_.end();
-    code_.end();
   }
 
   const Kernel& kernel_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backend/wasm/blocks.h"
+#include "backend/wasm/matmul_layout.h"
 #include "backend/wasm/matmul_parts.h"
 #include "backend/wasm/packing.h"
 #include "backend/wasm/tiles.h"
@@ -16,19 +17,6 @@ namespace {
 using kernel::Kernel;
 using kernel::Word;
 
-// A tile's rows of the left operand stay in the first cache level, and the packed panels and the
-// sums in the second. Counts of rows are multiples of every tile height.
-constexpr int blockTerms = 256;
-constexpr int blockRows = 264;
-constexpr int rowMultiple = 12;
-// With a single block of terms nothing is packed again, so the sums can stay in the first level.
-constexpr int shortBlockBytes = 16384;
-// A right operand that is read in place goes by in few long rows, which the processor prefetches.
-constexpr int streamedTerms = 8;
-constexpr int streamedColumns = 2048;
-// Float32 sums are carried over to float64 totals after this many blocks of terms.
-constexpr int blocksPerTotal = 64;
-
 struct Product {
   Kernel kernel;
   std::shared_ptr<const Executable> epilogue;
@@ -38,67 +26,13 @@ struct Product {
   int elementBytes;
 };
 
-// How a product of given sizes is cut into blocks. No range changes the order of its sums.
-struct Layout {
-  Layout(const Product& product, const Word* parameters) {
-    const Kernel& kernel = product.kernel;
-    const auto positions = [&](int from, int to) {
-      int64_t count = 1;
-      for (; from < to; ++from) {
-        count = std::min<int64_t>(count * sizeOf(kernel.extents[from], parameters), INT32_MAX);
-      }
-      return static_cast<int>(count);
-    };
-    const std::vector<Dim>& right = kernel.accesses[product.right].strides;
-    const int column = kernel.parallelCount - 1;
-    firstRowAxis = column - 1;
-    while (firstRowAxis > (kernel.splitTotal ? 1 : 0) && right[firstRowAxis - 1] == 0)
-      --firstRowAxis;
-    const int rowCount = positions(firstRowAxis, column);
-    const int columnCount = positions(column, column + 1);
-    const int termCount = positions(column + 1, kernel.axisCount());
-    // Copying gains nothing if each element is read once or twice, or if all stay in cache anyway.
-    const bool isSmall =
-        int64_t{termCount} * sizeOf(right.back(), parameters) * product.elementBytes <=
-        shortBlockBytes;
-    readsInPlace = kernel.axisCount() == column + 2 && right[column] == 1 &&
-                   (rowCount <= rowMultiple || isSmall);
-    const bool streams = readsInPlace && !isSmall && columnCount > 64;
-    terms = std::min(streams ? streamedTerms : blockTerms, std::max(termCount, 1));
-    columns = std::min(streams ? streamedColumns : blockColumns, std::max(columnCount, 1));
-    rowBytes = (columns * product.elementBytes + panelBytes - 1) & -panelBytes;
-    rows = blockRows;
-    if (termCount <= terms)
-      rows = std::clamp(shortBlockBytes / rowBytes / rowMultiple * rowMultiple, rowMultiple, rows);
-    rows = std::min(rows, rowCount);
-    hasTotals = product.elementBytes == sizeof(float) && termCount / terms >= blocksPerTotal;
-    sums = rowBytes * terms;
-    totals = sums + (rowBytes * (rows + tallestTile));
-    blocks = totals + (hasTotals ? 2 * rowBytes * rows : 0);
-  }
-
-  // The right operand stands still along the axes from this one to the column: all count rows.
-  int firstRowAxis;
-  bool readsInPlace;
-  bool hasTotals;
-  // The most that a block has.
-  int rows;
-  int columns;
-  int terms;
-  int rowBytes;
-  // Where the parts of the scratch start. The packed panels come first.
-  size_t sums;
-  size_t totals;
-  size_t blocks;
-};
-
 class Run {
  public:
   Run(const Product& product, const Word* arguments, std::byte* scratch)
       : product_(product),
         kernel_(product.kernel),
         parameters_(arguments + kernel_.buffers.size()),
-        layout_(product, parameters_),
+        layout_(kernel_, product.right, parameters_),
         blocks_(kernel_, arguments, scratch + layout_.blocks),
         extents_(blocks_.extents),
         scratch_(scratch),
@@ -258,7 +192,7 @@ class Run {
   const Product& product_;
   const Kernel& kernel_;
   const Word* parameters_;
-  Layout layout_;
+  MatmulLayout layout_;
   Blocks blocks_;
   Position& extents_;
   std::byte* scratch_;
@@ -281,7 +215,8 @@ class TiledMatmul final : public Executable {
   explicit TiledMatmul(Product product) : product_(std::move(product)) {}
 
   [[nodiscard]] size_t scratchBytes(std::span<const Word> parameters) const override {
-    return Layout(product_, parameters.data()).blocks + Blocks::scratchBytes(product_.kernel);
+    return MatmulLayout(product_.kernel, product_.right, parameters.data()).blocks +
+           Blocks::scratchBytes(product_.kernel);
   }
 
   void run(const Word* arguments, int32_t begin, int32_t end, std::byte* scratch) const override {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/wasm/blocks.h"
+#include "backend/wasm/matmul_layout.h"
 #include "kernel/builder.h"
 
 namespace treejit::wasm {
@@ -40,7 +41,7 @@ std::optional<Kernel> matmulAsLoop(const Kernel& matmul) {
   const Dim& columns = matmul.extents[column];
   const bool hasOneColumn = columns == 1;
   const bool hasLongRows =
-      right.strides[column] == 1 && (!columns.isConstant() || columns.constant() > 64);
+      right.strides[column] == 1 && (!columns.isConstant() || columns.constant() > shortRow);
   const bool isThin = hasOneColumn || (matmul.extents[column - 1] == 1 && !hasLongRows);
   if (!isThin && work > smallProduct) return std::nullopt;
 

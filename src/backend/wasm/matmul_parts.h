@@ -18,7 +18,4 @@ std::optional<kernel::Kernel> matmulAsLoop(const kernel::Kernel& matmul);
 // The epilogue, as the `blockKernel` that finds the sums where its first factor's access is staged.
 kernel::Kernel epilogueOf(const kernel::Kernel& matmul);
 
-// Products with at most this many columns have them in one block.
-constexpr int blockColumns = 256;
-
 }  // namespace treejit::wasm

@@ -131,7 +131,7 @@ class Transfer {
     }
     if (size_ == 4 && isRegular(first) && (place_.step == 8 || place_.step == 12)) {
       // Each vector holds two lanes, and the second one ends with the last lane.
-      const int gap = place_.step.constant / 4;
+      const int gap = place_.step.number() / 4;
       const Spot spot = spotOf(first);
       const Local high = code_->load(Op::V128Load, spot.address, spot.offset + (12 * gap) - 12);
       return code_->shuffle(loadWhole(first), high, {0, gap, 7 - gap, 7});
@@ -195,8 +195,10 @@ class Transfer {
 
 Spot spotOfLane(Assembler& code, const Place& place, int lane) {
   const Scalar advance = code.multiply(place.step, lane);
-  if (advance.isConstant() && advance.constant >= 0) {
-    return {place.address, code.add(place.offset, advance).constant};
+  // A very long step backward wraps to a positive one, which an offset must not be.
+  constexpr uint32_t longestStep = 1U << 24U;
+  if (place.step.isConstant() && static_cast<uint32_t>(place.step.number()) <= longestStep) {
+    return {place.address, code.add(place.offset, advance).number()};
   }
   return {code.add(place.address, advance), place.offset};
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 
 #include "backend/wasm/memory.h"
@@ -18,7 +17,21 @@ struct Range {
   std::optional<int64_t> wholeLength;
 };
 
-using StepEmitter = std::function<void(Scalar position, Lanes lanes)>;
+// Borrows a function of (position, lanes), for a fraction of the code that std::function takes.
+class StepEmitter {
+ public:
+  template <class Emit>
+  StepEmitter(const Emit& emit)  // NOLINT(google-explicit-constructor)
+      : emit_(&emit), call_([](const void* erased, Scalar position, Lanes lanes) {
+          (*static_cast<const Emit*>(erased))(position, lanes);
+        }) {}
+
+  void operator()(Scalar position, Lanes lanes) const { call_(emit_, position, lanes); }
+
+ private:
+  const void* emit_;
+  void (*call_)(const void*, Scalar, Lanes);
+};
 
 // Covers the range with wide steps and then with what the remainder needs. `emitStep` is called
 // once for each kind of step.

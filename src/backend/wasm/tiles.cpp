@@ -27,7 +27,7 @@ class Tile {
     code_.emit(Op::Loop);
     for (int row = 0; row < tileHeights[shape_.height]; ++row) {
       sums_.push_back(arithmetic_.variable(arithmetic_.number(type_, 0), lanes_.count));
-      rows_.push_back(field(offsetof(TileJob, leftRows) + (row * sizeof(uint32_t))));
+      rows_.emplace_back(field(offsetof(TileJob, leftRows) + (row * sizeof(uint32_t))));
     }
     addTerms();
     code_.beginIf(Op::I32Ne, field(offsetof(TileJob, accumulates)), 0);
@@ -82,7 +82,7 @@ class Tile {
   TileShape shape_;
   Lanes lanes_;
   std::vector<Vector> sums_;
-  std::vector<Local> rows_;
+  std::vector<Scalar> rows_;
 };
 
 }  // namespace

@@ -37,10 +37,9 @@ kernel::Kernel fill(int value) {
 
 }  // namespace
 
-TEST_CASE("equal kernels share an executable, within a batch and across batches") {
+TEST_CASE("a batch is one module, and equal kernels of later batches share its executables") {
   Compiler compiler = countingCompiler();
-  const auto first = compiler.compile(std::vector{fill(1), fill(2), fill(1)});
-  CHECK(first[0] == first[2]);
+  const auto first = compiler.compile(std::vector{fill(1), fill(2)});
   CHECK(compiler.compile(std::vector{fill(2)})[0] == first[1]);
   CHECK(engine.modules == 1);
   CHECK(engine.functions == 2);

@@ -1,6 +1,7 @@
 // The paths that only the WebAssembly back end has. backend/cpu/loop_test.cpp covers the rest.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <cstring>
 #include <limits>
 #include <string>
 #include <vector>
@@ -71,6 +72,50 @@ TEST_CASE("minima and maxima against constants keep NaN and the sign of zero") {
     }
     test.check();
   }
+}
+
+TEST_CASE("integers divide exactly by constants") {
+  for (const DType type : {Int32, UInt32, Int64, UInt64}) {
+    KernelCase test(4, {300});
+    const ValueId x = test.load(type, 1);
+    for (const double divisor :
+         {0.0, 1.0, -1.0, 2.0, 3.0, -7.0, 49.0, 256.0, 0x1p30, -0x1p31, 2147483647.0}) {
+      const ValueId constant = test.builder.constant(type, divisor);
+      for (const ValueId dividend : {x, test.builder.apply(Mul, x, constant)}) {
+        test.store(test.builder.apply(Div, dividend, constant));
+        test.store(test.builder.apply(Rem, dividend, constant));
+      }
+    }
+    test.check();
+  }
+}
+
+TEST_CASE("a kernel may have more operands and parameters than registers") {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    KernelCase test(seed, {3, 21}, {5});
+    ValueId value = test.load(Int32, 7);
+    for (int count = 0; count < 40; ++count) {
+      const auto number = static_cast<uint64_t>(test.kernel.parameterCount++);
+      test.parameters.push_back((2 * count) + 3);
+      const ValueId factor =
+          test.builder.add({.opcode = Parameter, .type = Int32, .immediate = number});
+      value = test.builder.apply(Add, test.builder.apply(Mul, value, factor),
+                                 test.load(Int32, test.upTo(8), false));
+    }
+    test.store(test.reduce(Add, value));
+    test.check();
+  }
+}
+
+TEST_CASE("loops end where an extent is the largest that there is") {
+  KernelCase test(5, {1}, {1});
+  test.parameters.push_back(std::numeric_limits<int32_t>::max());
+  test.kernel.extents[1] = Dim::symbol(test.kernel.parameterCount++);
+  test.kernel.vectorAxis = 1;
+  test.store(test.reduce(Add, test.builder.constant(Float32, 1)));
+  float sum = 0;
+  std::memcpy(&sum, test.emitted()[0].data(), sizeof sum);
+  CHECK(sum == 0x1p31F);
 }
 
 TEST_CASE("a long body makes code in proportion, with few locals") {
