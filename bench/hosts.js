@@ -73,8 +73,8 @@ async function chromiumHost({ onGpu = false } = {}) {
       routes[`/${name}.js`] ??= await bundleForBrowser(`
         import { load } from './${libraries[name][onGpu ? 'gpuAdapter' : 'adapter']}';
         import { measure } from './measure.js';
-        import { rows } from './rows/index.js';
-        export const time = async (row) => measure(rows[row], '${name}', await load());`);
+        import { plainRows, rows } from './rows/index.js';
+        export const time = async (row) => measure(rows[row] ?? plainRows[row], '${name}', await load());`);
       // Each page has a context, and so a renderer process, of its own.
       return visit(browser, server.url, (page) =>
         page.evaluate(async ([name, row]) => (await import(`/${name}.js`)).time(row), [name, row]),

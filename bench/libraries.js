@@ -7,6 +7,7 @@
 //   idle()               waits until all that was released is computed
 export const libraries = {
   treejit: { title: 'treejit', adapter: 'treejit.js', gpuAdapter: 'treejit-webgpu.js' },
+  plain: { title: 'Plain JS', adapter: 'plain.js' },
   jax: { title: 'jax-js', adapter: 'peers/jax.js', gpuAdapter: 'peers/jax-webgpu.js' },
   tfjs: { title: 'TF.js', adapter: 'peers/tfjs.js' },
   ort: { title: 'ORT', adapter: 'peers/ort.js' },

@@ -1,13 +1,13 @@
 // Runs the chosen rows on one host, and prints them as a Markdown table.
 import { libraries } from './libraries.js';
 import { median } from './measure.js';
-import { rows } from './rows/index.js';
+import { plainRows, rows } from './rows/index.js';
 import { mainEntrySizes } from './size.js';
 
 // For a time that a process can give only once.
 const freshProcesses = 5;
 
-export const rowNames = [...Object.keys(rows), 'start-up', 'size'];
+export const rowNames = [...Object.keys({ ...rows, ...plainRows }), 'start-up', 'size'];
 
 const figure = (value) => (value === undefined ? '' : String(Number(value.toPrecision(3))));
 const times = (ratio) => (ratio === undefined ? '' : `${figure(ratio)}x`);
@@ -69,6 +69,9 @@ export async function report(host, chosenRows, chosenNames) {
     const mean = known.reduce((product, ratio) => product * ratio) ** (1 / known.length);
     const title = `Geometric mean of ${known.length} of ${Object.keys(gpuTargets ?? rows).length} rows`;
     printLine(title, [...names.map(() => ''), times(mean), times(gpuTargets ? undefined : 3)]);
+  }
+  for (const key of chosen.filter((name) => name in plainRows)) {
+    await reportRow(plainRows[key], names, (name) => host.time(name, key), remarks);
   }
   if (chosen.includes('start-up') && host.timeStartUp) {
     const note = "TF.js is its full package, and ORT's time includes writing the model.";

@@ -31,7 +31,8 @@ await main(async () => {
   const names = choose('library', values.library, Object.keys(libraries));
   const hostNames = choose('host', values.host, Object.keys(hosts));
   if (!values['no-build']) await buildPackage();
-  if (names.some((name) => name !== 'treejit')) await installPackages(join(root, 'bench/peers'));
+  if (names.some((name) => !['treejit', 'plain'].includes(name)))
+    await installPackages(join(root, 'bench/peers'));
 
   for (const hostName of hostNames) {
     const host = await hosts[hostName]();

@@ -33,6 +33,15 @@ export class ValueError extends TreejitError {
   override name = 'ValueError';
 }
 
+/** `next` found no element, and had no default. */
+export class OutOfRangeError extends ValueError {
+  override name = 'OutOfRangeError';
+
+  constructor() {
+    super('next: the iterator has no more elements. Pass a default to get instead.');
+  }
+}
+
 /** A traced function did something that a trace cannot record. */
 export class TraceError extends TreejitError {
   override name = 'TraceError';

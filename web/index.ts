@@ -13,3 +13,9 @@ export { webgpu, type Gpu, type GpuMemoryUse, type GpuProvider } from './gpu/ind
 export { grad, hessian, jacobian, valueAndGrad, type GradOptions } from './transform/grad.js';
 export { jvp, stopGradient, vjp } from './transform/products.js';
 export { vmap, type AxisTree, type VmapOptions } from './transform/vmap.js';
+export { cond } from './control/cond.js';
+export { forLoop, type ForLoopOptions } from './control/for-loop.js';
+export { scan, type ScanOptions } from './control/scan.js';
+export { whileLoop } from './control/while-loop.js';
+export * as builtins from './builtins/index.js';
+export * as data from './data/index.js';

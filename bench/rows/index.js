@@ -10,6 +10,10 @@
 import { call, leaves, map } from './calls.js';
 import { gelu, matmul, ragged, softmax } from './kernels.js';
 import { likelihood } from './likelihood.js';
+import { scan, whileLoop } from './loops.js';
 import { sgd } from './training.js';
+
+/** Rows whose rival is `plain`, the same job in plain JavaScript. They are not in the mean. */
+export const plainRows = { while: whileLoop, scan };
 
 export const rows = { call, leaves, map, gelu, softmax, matmul, ragged, sgd, likelihood };

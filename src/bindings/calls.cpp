@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bindings/activity.h"
+#include "bindings/control.h"
 #include "bindings/wire.h"
 #include "function/registry.h"
 #include "kernel/plan_words.h"
@@ -100,9 +101,9 @@ EMSCRIPTEN_KEEPALIVE void runSlot(size_t index, std::byte* const* tensors, std::
   slot.function->noteCall(*slot.trace);
   // A host callback may evict the slot while it runs.
   const std::shared_ptr<BoundProgram> program = slot.program;
-  if (activeRecorder == nullptr) return program->run(tensors, workspace);
+  if (activeRecorder == nullptr) return program->run(tensors, workspace, &javaScriptHost());
   Recorder::Call call{slot.function->id(), slot.trace->number, milliseconds()};
-  program->run(tensors, workspace);
+  program->run(tensors, workspace, &javaScriptHost());
   call.durationMs = milliseconds() - call.startMs;
   if (activeRecorder != nullptr) activeRecorder->noteRun(Registry::global(), call);
 }

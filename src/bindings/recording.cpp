@@ -89,6 +89,12 @@ Value Recording::value(Request& request) const {
   return {&graph(), id, static_cast<Weakness>(request.integer())};
 }
 
+std::vector<Value> Recording::values(Request& request) const {
+  std::vector<Value> list(static_cast<size_t>(request.integer()));
+  for (Value& each : list) each = value(request);
+  return list;
+}
+
 uintptr_t Recording::reply(std::span<const Value> values) {
   Reply reply(&sizes);
   reply.add(values.size());

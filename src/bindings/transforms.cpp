@@ -30,12 +30,6 @@ enum class TransformStep : uint8_t {
 
 using Values = std::vector<Value>;
 
-Values readValues(const Recording& recording, Request& request) {
-  Values values(static_cast<size_t>(request.integer()));
-  for (Value& value : values) value = recording.value(request);
-  return values;
-}
-
 std::vector<int64_t> readIntegers(Request& request) {
   std::vector<int64_t> integers(static_cast<size_t>(request.integer()));
   for (int64_t& integer : integers) integer = request.longInteger();
@@ -43,9 +37,9 @@ std::vector<int64_t> readIntegers(Request& request) {
 }
 
 Values apply(TransformStep step, Recording& recording, Request& request) {
-  Values first = readValues(recording, request);
-  const Values second = readValues(recording, request);
-  const Values third = readValues(recording, request);
+  Values first = recording.values(request);
+  const Values second = recording.values(request);
+  const Values third = recording.values(request);
   const std::vector<int64_t> integers = readIntegers(request);
   switch (step) {
     case TransformStep::Watch:
@@ -93,7 +87,7 @@ EMSCRIPTEN_KEEPALIVE uintptr_t encodeOpenGraph() {
   Recording& recording = innermostRecording();
   Graph& graph = recording.graph();
   Request request;
-  for (const Value& value : readValues(recording, request)) graph.outputs.push_back(value.id);
+  for (const Value& value : recording.values(request)) graph.outputs.push_back(value.id);
   const std::string bytes = encodeGraph(graph);
   graph.outputs.clear();
   Reply reply;

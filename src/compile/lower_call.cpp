@@ -1,5 +1,6 @@
 #include "compile/lower_call.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "compile/compile.h"
@@ -64,6 +65,15 @@ Step CallLowering::lower(NodeId call, std::vector<PlanBuffer>& buffers) const {
     case PrimitiveClass::While:
       step.kind = StepKind::While;
       step.carryCount = static_cast<int>(results.size());
+      for (const int64_t local : attributes.integers) {
+        step.parameters.push_back(Dim::symbol(static_cast<int>(local)));
+      }
+      for (const Guard& guard : graph.symbols().guards()) {
+        const auto isAbout = [&](int64_t local) {
+          return (guard.left - guard.right).mentions(static_cast<int>(local));
+        };
+        if (std::ranges::any_of(attributes.integers, isAbout)) step.guards.push_back(guard);
+      }
       break;
     case PrimitiveClass::Branch: step.kind = StepKind::Branch; break;
     default:

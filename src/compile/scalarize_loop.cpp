@@ -297,6 +297,7 @@ class Scalarizer {
 
 std::optional<Draft> scalarizeLoop(const Step& loop, std::span<const PlanBuffer> buffers) {
   if (loop.kind != StepKind::Scan && loop.kind != StepKind::While) return std::nullopt;
+  if (loop.kind == StepKind::While && !loop.parameters.empty()) return std::nullopt;
   return Scalarizer(loop, buffers).run();
 }
 

@@ -50,6 +50,8 @@ enum class PrimitiveClass : uint8_t {
   Scan,
   // Runs its region for as long as the first carry, a Bool scalar, is true. Operands: carries and
   // captures, which the region takes; it gives the next carries. Results: the last carries.
+  // integers: local symbols, which in each turn have the values of the Int32 carries after the
+  // first.
   While,
   // Runs its first region if the first operand, a Bool scalar, is true, else its second. Both take
   // the other operands and give the results.

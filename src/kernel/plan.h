@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/kernel.h"
+#include "spec/symbols.h"
 
 namespace treejit {
 
@@ -30,7 +31,7 @@ struct Step {
   // The plan's buffer for each of the kernel's; or a call's operands and then its results.
   std::vector<int> buffers;
   // Sizes over the plan's symbols, and the bits of constants. For a Scan, its length. For a Host
-  // call, the rank and then the sizes of each buffer's tensor.
+  // call, the rank and then the sizes of each buffer's tensor. For a While, its local symbols.
   std::vector<Dim> parameters;
 
   StepKind kind = StepKind::Kernel;
@@ -41,6 +42,8 @@ struct Step {
   bool backwards = false;
   int callback = 0;
   std::vector<std::shared_ptr<const Plan>> regions;
+  // What a While assumes of its local symbols.
+  std::vector<Guard> guards;
 };
 
 struct Plan {

@@ -43,6 +43,18 @@ Types checkCall(Graph& graph, const Node& node, size_t regionCount) {
   return operands;
 }
 
+// A local symbol means nothing outside its loop.
+void refuseEscape(int local, std::span<const TensorType> outside) {
+  for (const TensorType& type : outside) {
+    for (const Dim& size : type.shape) {
+      if (!size.mentions(local)) continue;
+      fail(
+          ErrorKind::Shape,
+          "a loop's state cannot take a size that its elements leave open. Reduce over that axis.");
+    }
+  }
+}
+
 TensorType inferLoop(Graph& graph, const Node& node) {
   const Attributes& attributes = node.attributes;
   const Types operands = checkCall(graph, node, 1);
@@ -52,6 +64,13 @@ TensorType inferLoop(Graph& graph, const Node& node) {
   size_t carries = outputs.size();
   if (node.primitive->kind == PrimitiveClass::While) {
     checkNode(node, carries > 0 && carries <= inputs.size() && isFlag(inputs[0]));
+    for (size_t local = 0; local < attributes.integers.size(); ++local) {
+      const int64_t symbol = attributes.integers[local];
+      checkNode(node, symbol >= 0 && symbol < std::ssize(graph.symbols().names()) &&
+                          local + 1 < carries && inputs[local + 1] == TensorType{DType::Int32, {}});
+      refuseEscape(static_cast<int>(symbol), operands);
+      refuseEscape(static_cast<int>(symbol), attributes.results);
+    }
   } else {
     checkNode(node, attributes.integers.size() == 3 && attributes.dims.size() == 1);
     const auto fits = [](int64_t count, size_t room) {
@@ -115,7 +134,10 @@ Values addCall(Graph& graph, PrimitiveClass kind, std::span<const Value> operand
                Attributes attributes) {
   if (kind != PrimitiveClass::Host) {
     const Graph& region = *attributes.regions[0];
-    attributes.results = typesOf(region, region.outputs);
+    // What a While's body gives may be spelled with its local symbols.
+    const auto carries =
+        std::span(region.inputs()).first(std::min(region.inputs().size(), region.outputs.size()));
+    attributes.results = typesOf(region, kind == PrimitiveClass::While ? carries : region.outputs);
   }
   if (kind == PrimitiveClass::Scan) {
     stackElements(std::span(attributes.results).subspan(attributes.integers[0]),

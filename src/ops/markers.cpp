@@ -29,8 +29,8 @@ const Primitive stopGradientPrimitive{
 
 [[noreturn]] void refuseEscape() {
   fail(ErrorKind::Trace,
-       "a tensor from inside vmap is used outside it, where it stands for no one element. Return "
-       "it from the mapped function instead.");
+       "a tensor from inside vmap or a loop is used outside it, where it stands for no one element "
+       "or turn. Return it from the function instead.");
 }
 
 // integers: as for `watch`. dims and dtype: its type.

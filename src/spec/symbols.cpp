@@ -1,5 +1,6 @@
 #include "spec/symbols.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -29,6 +30,9 @@ double atLargeSizes(const Dim& dim) {
 }  // namespace
 
 bool Guard::holds(std::span<const int64_t> sizes) const {
+  for (int symbol = 0; symbol < std::ssize(sizes); ++symbol) {
+    if (sizes[symbol] < 0 && (left.mentions(symbol) || right.mentions(symbol))) return true;
+  }
   const int64_t first = left.evaluate(sizes);
   const int64_t second = right.evaluate(sizes);
   if (relation == Relation::AtMost) return first <= second;
@@ -45,6 +49,11 @@ Dim Symbols::add(std::string name, std::optional<int64_t> example) {
   examples_.push_back(example);
   replacements_.emplace_back();
   return Dim::symbol(static_cast<int>(names_.size()) - 1);
+}
+
+Dim Symbols::addLocal(std::string name) {
+  locals_.push_back(static_cast<int>(names_.size()));
+  return add(std::move(name), std::nullopt);
 }
 
 bool Symbols::equal(const Dim& left, const Dim& right) {
@@ -145,7 +154,8 @@ void Symbols::learnEquality(const Dim& left, const Dim& right) {
     if (term.factors.size() != 1 || symbol < 0) continue;
     const Dim rest = (Dim::symbol(symbol) * term.coefficient) - difference;
     const std::optional<Dim> solution = exactQuotient(rest, term.coefficient);
-    if (solution && !rest.mentions(symbol)) {
+    const auto wouldEscape = [&](int local) { return local > symbol && rest.mentions(local); };
+    if (solution && !rest.mentions(symbol) && std::ranges::none_of(locals_, wouldEscape)) {
       replacements_[static_cast<size_t>(symbol)] = solution;
       return;
     }

@@ -24,6 +24,7 @@ struct Guard {
   // What asked: an op's name, or the line that read a size.
   std::string cause;
 
+  // A local symbol is -1 outside its loop, where a guard on it has no say.
   [[nodiscard]] bool holds(std::span<const int64_t> sizes) const;
   [[nodiscard]] std::string text(std::span<const std::string> names = {}) const;
 };
@@ -32,6 +33,8 @@ class Symbols {
  public:
   // A symbol has no example when tracing from a spec.
   Dim add(std::string name, std::optional<int64_t> example);
+  // A size that each turn of one loop sets anew, so that nothing outside may be spelled with it.
+  Dim addLocal(std::string name);
   // Guards recorded from now on carry this cause.
   void setCause(std::string cause) { cause_ = std::move(cause); }
 
@@ -61,6 +64,7 @@ class Symbols {
   std::vector<std::string> names_;
   std::vector<std::optional<int64_t>> examples_;
   std::vector<std::optional<Dim>> replacements_;
+  std::vector<int> locals_;
   std::vector<Guard> guards_;
   std::unordered_multimap<size_t, size_t> guardsByHash_;
   std::string cause_;

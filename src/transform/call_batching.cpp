@@ -74,9 +74,52 @@ Values batchScan(const Node& call, std::span<const Value> operands) {
   return results;
 }
 
+// Whether the test of a While may differ between elements. What the host gives never does.
+bool testVaries(const Graph& body, std::span<const Value> operands) {
+  std::vector<uint8_t> varies(body.size());
+  for (size_t slot = 0; slot < operands.size(); ++slot) {
+    varies[body.inputs()[slot]] = ops::unstretched(operands[slot]) ? 0 : 1;
+  }
+  for (bool hasSpread = true; hasSpread;) {
+    hasSpread = false;
+    for (NodeId id = 0; id < body.size(); ++id) {
+      if (body[id].primitive->kind == PrimitiveClass::Host) continue;
+      for (const NodeId operand : body[id].operands) varies[id] |= varies[operand];
+    }
+    for (size_t slot = 0; slot < body.outputs.size(); ++slot) {
+      hasSpread |= varies[body.outputs[slot]] > varies[body.inputs()[slot]];
+      varies[body.inputs()[slot]] |= varies[body.outputs[slot]];
+    }
+  }
+  return varies[body.inputs()[0]] != 0;
+}
+
+// All elements take the same turns, so the test and the local sizes stay single.
+Values batchSharedWhile(const Node& call, std::span<const Value> operands) {
+  const Graph& body = *call.attributes.regions[0];
+  const size_t singleCount = 1 + call.attributes.integers.size();
+  const Value& batch = operands[0];
+  const auto single = [](const Value& x) {
+    const Value shared = ops::unstretched(x);
+    return shared ? shared : ops::max(x, {0});
+  };
+  LoopStaging staging(*batch.graph);
+  Values arguments(operands.begin(), operands.end());
+  for (size_t slot = 0; slot < body.outputs.size(); ++slot) {
+    arguments[slot] = slot < singleCount ? repeated(staging.carry(single(operands[slot])), batch)
+                                         : staging.carry(operands[slot]);
+  }
+  Values nexts = mapRegion(body, arguments, batch);
+  for (Value& next : std::span(nexts).first(singleCount)) next = single(next);
+  Values results = staging.closeWhile(nexts, call.attributes.integers);
+  for (Value& result : std::span(results).first(singleCount)) result = repeated(result, batch);
+  return results;
+}
+
 // The loop goes on until every element is done, and those that are keep their state.
 Values batchWhile(const Node& call, std::span<const Value> operands) {
   const Graph& body = *call.attributes.regions[0];
+  if (!testVaries(body, operands)) return batchSharedWhile(call, operands);
   refuseEffects(body);
   LoopStaging staging(*operands[0].graph);
   staging.carry(ops::max(operands[0], {0}));

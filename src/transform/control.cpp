@@ -38,15 +38,15 @@ Value LoopStaging::element(const Value& sequence) { return addParameter(sequence
 
 Values LoopStaging::closeScan(std::span<const Value> nexts, std::span<const Value> stacked,
                               const Dim& length, bool backwards) {
-  return close(nexts, stacked, &length, backwards);
+  return close(nexts, stacked, &length, backwards, {});
 }
 
-Values LoopStaging::closeWhile(std::span<const Value> nexts) {
-  return close(nexts, {}, nullptr, false);
+Values LoopStaging::closeWhile(std::span<const Value> nexts, std::span<const int64_t> locals) {
+  return close(nexts, {}, nullptr, false, locals);
 }
 
 Values LoopStaging::close(std::span<const Value> nexts, std::span<const Value> stacked,
-                          const Dim* length, bool backwards) {
+                          const Dim* length, bool backwards, std::span<const int64_t> locals) {
   Values parameters;
   Values operands;
   Values outputs;
@@ -56,7 +56,7 @@ Values LoopStaging::close(std::span<const Value> nexts, std::span<const Value> s
   for (size_t index = 0; index < carries_.size(); ++index) {
     const Parameter& carry = carries_[index];
     const Value next = ops::asReal(nexts[index]);
-    if (next.id == carry.placeholder.id && (length != nullptr || index > 0)) {
+    if (next.id == carry.placeholder.id && (length != nullptr || index > locals.size())) {
       unchanged.push_back(carry.placeholder);
       results.push_back(carry.outer);
       continue;
@@ -69,7 +69,7 @@ Values LoopStaging::close(std::span<const Value> nexts, std::span<const Value> s
   appendReal(outputs, stacked);
   outputs = substitute(outputs, unchanged, results);
 
-  Attributes attributes;
+  Attributes attributes{.integers = {locals.begin(), locals.end()}};
   if (length != nullptr) {
     // Every carry's history is a further result, for derivatives. Lowering drops those unread.
     append(outputs, parameters);
@@ -87,7 +87,8 @@ Values LoopStaging::close(std::span<const Value> nexts, std::span<const Value> s
                            backwards ? 1 : 0};
     attributes.dims = {*length};
   }
-  Regions body = extractRegions(*graph_, begin_, false, parameters, {&outputs, 1});
+  // What depends on no carry may still have a local size, and so cannot move out of the loop.
+  Regions body = extractRegions(*graph_, begin_, !locals.empty(), parameters, {&outputs, 1});
   append(operands, body.captures);
   attributes.regions = std::move(body.graphs);
   const Values given =

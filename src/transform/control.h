@@ -19,13 +19,19 @@ class LoopStaging {
   Value carry(const Value& initial);
   // Stands for the turn's element, along axis 0.
   Value element(const Value& sequence);
+  // Forgets the carries and elements, so that the body can be built again.
+  void restart() {
+    carries_.clear();
+    sequences_.clear();
+  }
 
   // `nexts` has a value for each carry. Gives the last carries, and then each of `stacked` for
   // all turns, along a new axis 0.
   std::vector<Value> closeScan(std::span<const Value> nexts, std::span<const Value> stacked,
                                const Dim& length, bool backwards = false);
   // The first carry is the Bool scalar that keeps the loop going. Gives the last carries.
-  std::vector<Value> closeWhile(std::span<const Value> nexts);
+  // The next ones are Int32 scalars, which give the turn's value to each of the local symbols.
+  std::vector<Value> closeWhile(std::span<const Value> nexts, std::span<const int64_t> locals = {});
 
  private:
   // Complex values cross into a region as pairs of reals.
@@ -37,7 +43,7 @@ class LoopStaging {
 
   Value addParameter(std::vector<Parameter>& list, const Value& outer, size_t droppedAxes);
   std::vector<Value> close(std::span<const Value> nexts, std::span<const Value> stacked,
-                           const Dim* length, bool backwards);
+                           const Dim* length, bool backwards, std::span<const int64_t> locals);
 
   Graph* graph_;
   NodeId begin_;

@@ -34,7 +34,7 @@ export function testRandomProgramsOn(device, count) {
   const endSeed = firstSeed + Number(process.env.PROGRAMS ?? count);
   test('random programs agree with the oracle', async () => {
     for (let seed = firstSeed; seed < endSeed; seed++) {
-      const program = randomProgram(seed, { floats: ['float32'] });
+      const program = randomProgram(seed, { floats: ['float32'], hasControlFlow: false });
       const run = tj.jit((tensors) => program.run(tj, tensors), { dynamic: 'batch' });
       for (let call = 0; call < 3; call++) {
         const sizes = program.randomSizes();

@@ -239,6 +239,35 @@ export function matmul(a, b) {
   return sum(products, [products.shape.length - 2]);
 }
 
+export const cond = (test, onTrue, onFalse) => (test.data[0] ? onTrue() : onFalse());
+
+export function whileLoop(test, body, state) {
+  while (test(state).data[0]) state = body(state);
+  return state;
+}
+
+// For one tensor of rows, and outputs of the same shape and dtype as a row.
+export function scan(step, state, xs, { reverse }) {
+  const [count, ...shape] = xs.shape;
+  const ys = [];
+  for (let turn = 0; turn < count; turn++) {
+    const row = reverse ? count - 1 - turn : turn;
+    [state, ys[row]] = step(
+      state,
+      moved(xs, shape, (index) => [row, ...index]),
+    );
+  }
+  const error = Math.max(0, ...ys.map((y) => y.error));
+  return [
+    state,
+    tensor(
+      ys.flatMap((y) => y.data),
+      xs,
+      error,
+    ),
+  ];
+}
+
 export const nn = {
   relu: (x) => maximum(x, 0),
   softmax(x, axis) {

@@ -215,9 +215,61 @@ function matmul(_, x, find) {
   };
 }
 
+// The bodies contract, which keeps the oracle's bounds tight over several turns.
+const turnOf = (lib, state, y) => lib.add(lib.mul(state, 0.5), lib.mul(y, 0.25));
+const isPositive = (lib, x) => lib.less(0, lib.sum(lib.astype(lib.less(0, x), 'int32'), axesOf(x)));
+const sameType = (x) => (y) => y.dtype === x.dtype && sameShape(x.shape, y.shape);
+
+function branch(_, x, find) {
+  const test = find((other) => other.exact && isNumeric(other));
+  if (!isNumeric(x)) return null;
+  const run = (lib, a, b, c) =>
+    lib.cond(
+      isPositive(lib, lib.sub(c, 1)),
+      () => lib.sub(lib.abs(a), b),
+      () => b,
+    );
+  return { name: 'cond', run, others: [find(sameType(x)), test] };
+}
+
+function scan({ chance }, x, find) {
+  if (!isFloat(x) || x.shape.length === 0) return null;
+  const [reverse, stacks] = [chance(0.5), chance(0.5)];
+  const row = x.shape.slice(1);
+  const y = find(
+    (other) => other.dtype === x.dtype && sameShape(broadcast(row, other.shape) ?? '-', row),
+  );
+  const run = (lib, a, b) => {
+    const step = (state, element) => [
+      lib.add(turnOf(lib, state, b ?? element), element),
+      lib.neg(state),
+    ];
+    return lib.scan(step, lib.sum(a, [0]), a, { reverse })[stacks ? 1 : 0];
+  };
+  const shape = stacks ? x.shape : row;
+  return { name: `scan ${reverse} ${stacks}`, run, others: y ? [y] : [], shape, exact: false };
+}
+
+// No derivative goes through it, so its state is integers.
+function whileLoop(_, x, find) {
+  if (x.dtype !== 'int32') return null;
+  const limit = find((other) => other.dtype === 'int32');
+  const run = (lib, a, b) => {
+    const turns = lib.remainder(lib.sum(b, axesOf(limit)), 5);
+    const body = ([left, state]) => [
+      lib.sub(left, 1),
+      lib.add(lib.mul(state, 3), lib.sub(a, left)),
+    ];
+    return lib.whileLoop(([left]) => lib.less(0, left), body, [turns, a])[1];
+  };
+  return { name: 'whileLoop', run, others: [limit] };
+}
+
 // Repeats make a step likelier.
 export const steps = [
   ...[unary, unary, elementary, elementary, binary, binary, binary, binary, binary, binary],
   ...[compare, select, cast, reduction, reduction, reduction, alongAxis, permute, reshape],
   ...[slice, join, gather, matmul, matmul],
 ];
+
+export const controlSteps = [branch, scan, whileLoop];

@@ -1,7 +1,7 @@
 // Random programs that run on treejit and on the oracle alike, at any sizes `n` and `m`.
 import assert from 'node:assert/strict';
 import * as oracle from './oracle.js';
-import { steps } from './program-steps.js';
+import { controlSteps, steps } from './program-steps.js';
 import { seeded } from './seeded.js';
 
 // Keeps the oracle quick. A label counts as the largest size that tests give it.
@@ -36,7 +36,11 @@ function randomInputs({ pick, chance }, floats) {
   ].map((input) => ({ ...input, exact: true }));
 }
 
-export function randomProgram(seed, { floats = ['float32', 'float64'] } = {}) {
+export function randomProgram(
+  seed,
+  { floats = ['float32', 'float64'], hasControlFlow = true } = {},
+) {
+  const choices = hasControlFlow ? [...steps, ...controlSteps] : steps;
   const random = seeded(seed);
   const inputs = randomInputs(random, floats);
   const values = [...inputs];
@@ -47,7 +51,7 @@ export function randomProgram(seed, { floats = ['float32', 'float64'] } = {}) {
   };
   for (const count = inputs.length + 4 + random.below(24); values.length < count;) {
     const x = find(() => true);
-    const step = random.pick(steps)(random, x, find, floats);
+    const step = random.pick(choices)(random, x, find, floats);
     if (!step || weight(step.shape ?? x.shape) > maxElements) continue;
     const operands = [x, ...(step.others ?? [])];
     const exact = step.exact !== false && operands.every((operand) => operand.exact);

@@ -3,6 +3,7 @@
 // Nothing global points at it, so it is collected with its function, captured tensors and all. The
 // core forgets functions that go unused, and one that is then called again registers anew.
 import { embind } from '../core/index.js';
+import type { Lookahead } from '../data/lookahead.js';
 import { spellSite } from './call-site.js';
 import type { Outline } from './outline.js';
 import { releaseCaptures, trace, writeCall, type Traceable, type TraceRecord } from './trace.js';
@@ -58,6 +59,8 @@ export class TraceCache implements Traceable {
   readonly captured = new WeakSet<Variable>();
   /** By number. It may still list traces that other functions have pushed out. */
   readonly records = new Map<number, TraceRecord>();
+  /** Undefined if calls cannot pass further sizes. */
+  lookahead?: Lookahead | null;
   // These outlast the core's own counts.
   calls = 0;
   #misses = 0;
@@ -136,6 +139,7 @@ export class TraceCache implements Traceable {
 
   clear(): void {
     embind<FunctionBindings>().clearFunction(this.register());
+    this.lookahead &&= null;
     this.#keepOnly([]);
   }
 }

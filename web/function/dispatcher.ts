@@ -1,5 +1,6 @@
 // Takes a call to its code. It decides nothing itself: it only remembers what the core answered for
 // exactly the same tokens and sizes.
+import { runWithEffects } from '../control/effects.js';
 import { InternalError } from '../errors.js';
 import { Dim } from '../tensor/dim.js';
 import { isTypedArray } from '../tensor/dtype.js';
@@ -154,21 +155,23 @@ const noFacts: CallFacts = { variables: null, resultSizes: [] };
 /** Runs a trace on a call's inputs and its own captures, and gives what its function would. */
 export function run(
   binding: Binding,
-  walk: Pick<Walk, 'inputs' | 'variables' | 'temporaries'>,
+  walk: Pick<Walk, 'inputs' | 'variables' | 'streams' | 'temporaries'>,
 ): unknown {
-  const { captures, template, writes } = binding.record;
+  const { captures, template, writes, effects } = binding.record;
   const { inputs, variables, temporaries } = walk;
   for (let index = 0; index < captures.length; index++) {
     const capture = captures[index]!;
     inputs.push(capture instanceof Tensor ? capture : capture.current);
   }
-  const results = binding.run(inputs);
+  const results =
+    effects === null ? binding.run(inputs) : runWithEffects(binding, inputs, walk.streams);
   if (temporaries !== null) for (const temporary of temporaries) temporary.dispose();
   const returned = results.length - writes.length;
   for (let index = 0; index < returned; index++) handOver(results[index]!);
   for (let index = 0; index < writes.length; index++) {
-    const target = writes[index]!;
-    (typeof target === 'number' ? variables![target]! : target).replace(results[returned + index]!);
+    const [target, value] = [writes[index], results[returned + index]!];
+    if (target === null) value.dispose();
+    else (typeof target === 'number' ? variables![target]! : target!).replace(value);
   }
   if (typeof template === 'number') return results[template];
   const { resultSizes } = binding;

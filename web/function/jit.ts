@@ -1,4 +1,5 @@
 // tj.jit: its options, and the function that it gives.
+import { withLookahead } from '../data/lookahead.js';
 import { ValueError } from '../errors.js';
 import { requireFit } from '../spec/check.js';
 import type { Spec } from '../spec/spec.js';
@@ -143,8 +144,11 @@ export function jit<Body extends AnyFunction>(body: Body, options: JitOptions = 
   };
   const cache = new TraceCache(body as unknown as TraceCache['body'], settings);
   const dispatcher = new Dispatcher(cache, () => callSite(jitted));
-  const jitted = (...args: unknown[]): unknown =>
-    recorder === null ? dispatcher.call(args) : inline(cache, args);
+  if (!settings.signature) cache.lookahead = null;
+  const jitted = (...args: unknown[]): unknown => {
+    if (recorder !== null) return inline(cache, args);
+    return dispatcher.call(cache.lookahead ? withLookahead(args, cache.lookahead) : args);
+  };
 
   const methods = {
     stats: () => cache.stats(),

@@ -1,5 +1,6 @@
 // A tree taken apart in the order in which a function sees it, and described to the core. This is
 // the cold counterpart of walk.ts.
+import { Stream } from '../control/stream.js';
 import { TraceError, ValueError } from '../errors.js';
 import { encodeStructure, spellPath, type Skeleton, type Step } from '../nest/encode.js';
 import { Budget, classify, type LeafTest } from '../nest/limits.js';
@@ -114,6 +115,8 @@ export class Outline {
           .add(LeafKind.Size)
           .text(leaf instanceof WholeNumber ? 'number' : '')
           .add(leaf.word);
+      } else if (leaf instanceof Stream) {
+        request.add(LeafKind.Static).text(leaf.key);
       } else {
         request.add(LeafKind.Static).text(spellLeaf(leaf instanceof Opaque ? leaf.value : leaf));
       }

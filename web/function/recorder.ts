@@ -1,5 +1,7 @@
 // The host's half of an open trace: traced tensors point at it, and ops on them go to its graph.
+import type { Effect } from '../control/effects.js';
 import { raw } from '../core/index.js';
+import type { Source, Upcoming } from '../data/lookahead.js';
 import { TraceError } from '../errors.js';
 import { Dim, tracedTypeOf, type SizeOwner } from '../tensor/dim.js';
 import { dtypes, type DType } from '../tensor/dtype.js';
@@ -28,6 +30,8 @@ export interface Cell {
   value: Tensor;
   /** What gets the last value: a captured Variable, the nth one passed, or nothing. */
   readonly target: Variable | number | null;
+  /** How many regions were open when it was made, if that was in the trace. */
+  readonly depth?: number;
 }
 
 /** The dtypes whose every value is a JavaScript number. */
@@ -35,6 +39,17 @@ const foldable: readonly DType[] = ['bool', 'uint8', 'int32', 'uint32', 'float32
 
 /** The innermost open trace. */
 export let recorder: Recorder | null = null;
+
+/** Runs `body` as if no trace were open. */
+export function outsideTraces<Result>(body: () => Result): Result {
+  const open = recorder;
+  recorder = null;
+  try {
+    return body();
+  } finally {
+    recorder = open;
+  }
+}
 
 export class Recorder implements Storage, SizeOwner {
   /** What the function reached by closure, in the order of their inputs. Tensors are own handles. */
@@ -46,6 +61,15 @@ export class Recorder implements Storage, SizeOwner {
   readonly writes: Cell[] = [];
   /** The node of each capture. */
   readonly captureNodes: number[] = [];
+  /** For each loop body and branch that is being traced, outermost first: what lets a cell in. */
+  readonly regions: ((cell: Cell) => void)[] = [];
+  /** By callback number. */
+  readonly effects: Effect[] = [];
+  /** What the last effect gave. */
+  token: Cell | null = null;
+  /** The iterator of each `next` so far whose element has open sizes. */
+  readonly claims: Source[] = [];
+  upcoming: Upcoming | null = null;
   readonly #capturedNodes = new Map<Tensor, number>();
   readonly #types = new Map<string, TensorType>();
   readonly #outer = recorder;
@@ -69,6 +93,7 @@ export class Recorder implements Storage, SizeOwner {
     this.#isOpen = false;
     // A traced tensor that escapes should not keep all this alive.
     for (const map of [this.cells, this.passed, this.#capturedNodes, this.#types]) map.clear();
+    this.upcoming = null;
   }
 
   retain(): void {}
@@ -148,7 +173,7 @@ export class Recorder implements Storage, SizeOwner {
   addVariable(initial: Tensor, target: number | null): Variable {
     const value = new Tensor(initial.type, this, this.nodeOf(initial, 'variable'));
     const variable = new Variable(share(value));
-    this.cells.set(variable, { value, target });
+    this.cells.set(variable, { value, target, depth: this.regions.length });
     return variable;
   }
 
@@ -160,6 +185,12 @@ export class Recorder implements Storage, SizeOwner {
       cell = { value, target: variable };
     }
     this.cells.set(variable, cell);
+    return this.visit(cell);
+  }
+
+  /** Brings a cell into the open regions, before it is read or written. */
+  visit(cell: Cell): Cell {
+    for (const enter of this.regions.slice(cell.depth)) enter(cell);
     return cell;
   }
 

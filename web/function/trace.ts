@@ -1,6 +1,10 @@
 // Runs a function once on stand-ins for its arguments, and has the core compile what it did. The
 // host drives, so the function's own exceptions never cross C++ frames and leave no entry behind.
+import type { Effect } from '../control/effects.js';
+import { Stream } from '../control/stream.js';
+import { settled } from '../control/values.js';
 import { raw } from '../core/index.js';
+import { takeUpcoming, type Lookahead } from '../data/lookahead.js';
 import { TraceError, ValueError } from '../errors.js';
 import type { LeafTest } from '../nest/limits.js';
 import { spellLeaf } from '../nest/spelling.js';
@@ -24,8 +28,10 @@ export interface TraceRecord {
   /** The inputs that follow the arguments. */
   readonly captures: (Tensor | Variable)[];
   readonly template: Template;
-  /** The graph's last outputs go to these: captured Variables, or the nth one passed. */
-  readonly writes: readonly (Variable | number)[];
+  /** The graph's last outputs go to these: captured Variables, the nth one passed, or nowhere. */
+  readonly writes: readonly (Variable | number | null)[];
+  /** What its Host steps call, by number; null if it has none. */
+  readonly effects: readonly Effect[] | null;
   readonly sizeCount: number;
 }
 
@@ -36,6 +42,7 @@ export interface Traceable {
   /** Every Variable that one of its traces has reached by closure. */
   readonly captured: WeakSet<Variable>;
   readonly isKeyedByGraph?: boolean;
+  lookahead?: Lookahead | null;
 }
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
@@ -55,7 +62,8 @@ export function checkArguments(args: Outline, takesSpecs: boolean): void {
       if (takesSpecs) return;
       const path = args.pathOf(index);
       throw new ValueError(`${path}: got a spec. Pass a tensor, or call f.concrete(spec).`, path);
-    } else if (isObject(leaf) && !(leaf instanceof Opaque) && !isTypedArray(leaf)) {
+    } else if (isObject(leaf) && !isTypedArray(leaf)) {
+      if (leaf instanceof Opaque || leaf instanceof Stream) return;
       throw unregistered(leaf, args.pathOf(index));
     }
   });
@@ -76,7 +84,7 @@ export function writeCall(request: Request, args: Outline, captured: WeakSet<Var
 /** `sizes` is the reply of `beginTrace`. */
 function standInsFor(args: Outline, recording: Recorder, sizes: Reply, owner: Traceable) {
   const standIns = new Map<Variable, Variable>();
-  let [node, variableCount] = [0, 0];
+  let [node, variableCount, streamCount] = [0, 0, 0];
   const input = (dtype: DType, rank: number) =>
     new Tensor(recording.typeOf(dtype, sizes.list(rank)), recording, node++);
 
@@ -90,6 +98,7 @@ function standInsFor(args: Outline, recording: Recorder, sizes: Reply, owner: Tr
     if (leaf instanceof Dim) {
       return new (leaf instanceof WholeNumber ? WholeNumber : Dim)(sizes.number(), recording);
     }
+    if (leaf instanceof Stream) return leaf.standIn(streamCount++);
     if (!(leaf instanceof Variable)) return leaf instanceof Opaque ? leaf.value : leaf;
     // With a stand-in, the trace serves other Variables too, and a capture of this one shows.
     const [value, position] = [input(leaf.dtype, leaf.shape.length), variableCount++];
@@ -123,7 +132,7 @@ function describeResults(results: Outline, isOpaque: LeafTest, recording: Record
       if (leaf.storage !== recording && !hasElements(leaf)) {
         throw leaf.storage.refusal!(results.pathOf(index));
       }
-      return outputs.push(leaf) - 1;
+      return outputs.push(settled(leaf)) - 1;
     }
     if (leaf instanceof Dim) {
       const position = sizes.push(recording.wordOf(leaf, 'result')) - 1;
@@ -141,6 +150,13 @@ function describeResults(results: Outline, isOpaque: LeafTest, recording: Record
       const path = results.pathOf(index);
       throw new TraceError(
         `${path}: a Variable made in a trace cannot leave it. Return its value, or make it outside.`,
+        path,
+      );
+    }
+    if (leaf instanceof Stream) {
+      const path = results.pathOf(index);
+      throw new TraceError(
+        `${path}: a dataset or an iterator cannot leave a trace. Keep it outside, and pass it in.`,
         path,
       );
     }
@@ -171,14 +187,19 @@ export function trace(
     const standIns = args.fill(standInsFor(args, recording, inputSizes, owner)) as unknown[];
     const opaque = new Set(args.leaves.map((leaf) => leaf instanceof Opaque && leaf.value));
     const isOpaque = (value: unknown) => opaque.has(value);
+    recording.upcoming = takeUpcoming(owner, args, standIns);
     const results = new Outline(callUnchanged(owner, standIns, isOpaque), 'result', isOpaque);
     const { outputs, sizes, template } = describeResults(results, isOpaque, recording);
 
-    const writes: (Variable | number)[] = [];
+    const writes: (Variable | number | null)[] = [];
     for (const { value, target } of new Set(recording.writes)) {
       if (target === null) continue;
       outputs.push(value);
       writes.push(target);
+    }
+    if (recording.token) {
+      outputs.push(recording.token.value);
+      writes.push(null);
     }
     let reachesArgument = false;
     for (const variable of recording.cells.keys()) {
@@ -194,7 +215,8 @@ export function trace(
     request.send();
     const [number, form] = new Reply(core.finishTrace(servesCall)).list(2) as [number, number];
     const captures = recording.captures.splice(0);
-    return { number, form, captures, template, writes, sizeCount: sizes.length };
+    const effects = recording.token && recording.effects;
+    return { number, form, captures, template, writes, effects, sizeCount: sizes.length };
   } finally {
     releaseCaptures(recording.captures);
     recording.close();

@@ -1,4 +1,5 @@
 // Mutable state that jitted functions keep live.
+import { settled } from '../control/values.js';
 import { DTypeError, ShapeError } from '../errors.js';
 import { fits } from '../spec/spec.js';
 import { tensor } from '../tensor/create.js';
@@ -94,7 +95,7 @@ function usable(value: Tensor, place: string): Tensor {
 }
 
 function ownCopy(value: Tensor | Variable | TensorData, dtype: DType | undefined, place: string) {
-  if (value instanceof Tensor) return share(usable(value, place));
+  if (value instanceof Tensor) return share(settled(usable(value, place), dtype));
   const made = value instanceof Variable ? value.value : tensor(value, { dtype });
   const own = share(made);
   made.dispose();

@@ -3,6 +3,7 @@
 //
 // Tokens are host values, compared by Object.is. No list of them starts with another, so the walk
 // compares as it goes with those of the last call, and builds a list only once they differ.
+import { Stream } from '../control/stream.js';
 import { Budget } from '../nest/limits.js';
 import { kindOf, NodeKind, open } from '../nest/node.js';
 import { identityOf, spellStatic } from '../nest/spelling.js';
@@ -27,6 +28,7 @@ const enum Token {
   Variable = -6,
   Size = -7,
   WholeNumber = -8,
+  Stream = -9,
 }
 
 const { hasOwnProperty } = Object.prototype;
@@ -40,6 +42,7 @@ export class Walk {
   /** The tensors, and the values of the Variables, in order. */
   declare readonly inputs: Tensor[];
   declare variables: Variable[] | null;
+  declare streams: Stream[] | null;
   /** The Dims, in order. */
   declare sizes: number[] | null;
   /** Copies of typed arrays, to dispose after the call. */
@@ -57,6 +60,7 @@ export class Walk {
     this.isSound = true;
     this.inputs = [];
     this.variables = null;
+    this.streams = null;
     this.sizes = null;
     this.temporaries = null;
     this.position = 0;
@@ -167,6 +171,10 @@ export class Walk {
       const copy = fromTypedArray(leaf);
       (this.temporaries ??= []).push(copy);
       this.addInput(copy);
+    } else if (leaf instanceof Stream) {
+      this.putNumber(Token.Stream);
+      this.putKey(leaf.key);
+      (this.streams ??= []).push(leaf);
     } else {
       this.putNumber(Token.End);
       this.append(null);

@@ -33,6 +33,8 @@ export class Block implements Storage {
   declare call: number;
   /** Whether a call has read it since eviction last passed it over. */
   declare wasRead: boolean;
+  /** How many suspended calls are using it. */
+  declare locks: number;
   #previous: Block = this;
   #next: Block = this;
 
@@ -43,6 +45,7 @@ export class Block implements Storage {
     this.holders = 0;
     this.call = currentCall;
     this.wasRead = false;
+    this.locks = 0;
   }
 
   get next(): Block {
@@ -75,9 +78,6 @@ export class Block implements Storage {
 }
 
 let currentCall = 0;
-/** Blocks used by this call or a later one cannot be evicted. */
-let firstPinnedCall = 0;
-let callbackDepth = 0;
 
 const ring = new Block(0, 0);
 let residentBlocks = 0;
@@ -96,7 +96,6 @@ let workspaceCall = 0;
 /** Unpins what the last call used. */
 export function beginCall(): void {
   currentCall++;
-  if (callbackDepth === 0) firstPinnedCall = currentCall;
 }
 
 /** Keeps a block from eviction until the next `beginCall`. */
@@ -139,7 +138,7 @@ function regretEvicting(block: Block): void {
 function evictDownTo(bytes: number): void {
   for (let visits = 2 * residentBlocks; visits > 0 && charged() > bytes; visits--) {
     const block = ring.next;
-    if (block.call >= firstPinnedCall || block.wasRead) {
+    if (block.call === currentCall || block.locks > 0 || block.wasRead) {
       block.wasRead = false;
       block.unlink();
       block.link(ring);
@@ -159,7 +158,7 @@ function allocate(bytes: number): number {
   if (address !== 0) return address;
   let cause;
   try {
-    if (workspaceCall < firstPinnedCall) dropWorkspace();
+    if (workspaceCall < currentCall) dropWorkspace();
     evictDownTo(0);
     address = tryAllocate(bytes);
   } catch (error) {
@@ -235,18 +234,25 @@ function dropWorkspace(): void {
   workspace = workspaceBytes = 0;
 }
 
-/** Runs host code, which may make calls of its own, from within a running program. */
-export function duringCall<Result>(callback: () => Result): Result {
+/**
+ * Lets host code make calls of its own while a program is running on these blocks. They and its
+ * workspace stay where they are, whatever is disposed, until the function that this gives is called.
+ */
+export function suspendCall(blocks: readonly Block[]): () => void {
   const lent = [workspace, workspaceBytes] as const;
   workspace = workspaceBytes = 0;
-  callbackDepth++;
-  try {
-    return callback();
-  } finally {
-    callbackDepth--;
+  for (const block of blocks) {
+    block.retain();
+    block.locks++;
+  }
+  return () => {
     dropWorkspace();
     [workspace, workspaceBytes] = lent;
-  }
+    for (const block of blocks) {
+      block.locks--;
+      block.release();
+    }
+  };
 }
 
 export function heapUse() {

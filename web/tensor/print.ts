@@ -12,7 +12,7 @@ const opening = 'Tensor(';
 const gap = -1;
 
 /** The shortest decimal that reads back as the same element. */
-function shortest(value: number, dtype: DType): number {
+export function shortest(value: number, dtype: DType): number {
   if (dtype === 'float64' || dtype === 'complex128') return value;
   if (isHalf(dtype)) return Number(value.toPrecision(4));
   for (let digits = 1; digits < 9; digits++) {

@@ -80,7 +80,12 @@ export function inTrace<Result>(name: string, body: (recording: Recorder) => Res
   const record = trace(owner, new Outline([], 'args'), '', false);
   try {
     const binding = Binding.of(cache, record.form, new Request(), record)!;
-    return run(binding, { inputs: [], variables: null, temporaries: null }) as Result;
+    return run(binding, {
+      inputs: [],
+      variables: null,
+      streams: null,
+      temporaries: null,
+    }) as Result;
   } finally {
     releaseCaptures(record.captures);
   }

@@ -8,7 +8,7 @@ import { flattenNamed, leavesAt } from '../nest/structure.js';
 import type { Nested } from '../nest/types.js';
 import { fits } from '../spec/spec.js';
 import { tracedTypeOf } from '../tensor/dim.js';
-import type { Tensor } from '../tensor/tensor.js';
+import { share, type Tensor } from '../tensor/tensor.js';
 import { applyStep, inTrace, named, requireFunction, requireOptions, Step } from './steps.js';
 import { TensorTree } from './watched.js';
 
@@ -102,6 +102,7 @@ export function vmap(body: AnyFunction, second: unknown = 0, third: AxisTree = 0
 
     const older = new Set(recording.cells.values());
     const writesBefore = recording.writes.length;
+    const effectsBefore = recording.effects.length;
     const outputs = new TensorTree(body(...(args.with(leaves) as never[])), 'result');
     if (
       recording.writes.slice(writesBefore).some((cell) => cell.target !== null || older.has(cell))
@@ -115,11 +116,21 @@ export function vmap(body: AnyFunction, second: unknown = 0, third: AxisTree = 0
     const resultAxes = axesOf(outputs, outAxes, 'outAxes', 1);
     const stacked = [...resultAxes.keys()].filter((index) => resultAxes[index] !== null);
     const results: Tensor[] = outputs.tensors.slice();
-    const lists = [stacked.map((index) => results[index]!), elements, batches];
-    const allAxes = [...stacked.map((index) => resultAxes[index]!), ...axes];
-    applyStep(Step.OverBatch, lists, allAxes).forEach(
-      (batch, at) => (results[stacked[at]!] = batch),
-    );
+    // The token of the body's effects is one more result.
+    const tokens =
+      recording.effects.length > effectsBefore ? [recording.visit(recording.token!)] : [];
+    const single = [
+      ...stacked.map((index) => results[index]!),
+      ...tokens.map(({ value }) => value),
+    ];
+    const allAxes = [
+      ...stacked.map((index) => resultAxes[index]!),
+      ...tokens.map(() => 0),
+      ...axes,
+    ];
+    const whole = applyStep(Step.OverBatch, [single, elements, batches], allAxes);
+    for (const token of tokens) token.value = share(whole.pop()!.sum());
+    whole.forEach((batch, at) => (results[stacked[at]!] = batch));
     return outputs.with(results);
   };
   return named(

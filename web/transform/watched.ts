@@ -1,4 +1,5 @@
 // The trees that derivatives are taken of and by.
+import { settled } from '../control/values.js';
 import { DTypeError, ShapeError, ValueError } from '../errors.js';
 import { Outline, unregistered } from '../function/outline.js';
 import { recorder, type Cell } from '../function/recorder.js';
@@ -16,7 +17,7 @@ export function tensorIn(leaf: unknown, path: () => string): Tensor | undefined 
   if (isTypedArray(leaf)) return handOver(fromTypedArray(leaf));
   if (!(leaf instanceof Tensor)) return undefined;
   if (leaf.storage !== recorder && !hasElements(leaf)) throw leaf.storage.refusal!(path());
-  return leaf;
+  return settled(leaf);
 }
 
 /** A tree, and the tensors among its leaves. */

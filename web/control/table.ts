@@ -1,0 +1,104 @@
+// A structure of tensors seen as rows along axis 0. On the CPU, rows are copied as bytes.
+import { ShapeError, ValueError } from '../errors.js';
+import { recorder } from '../function/recorder.js';
+import { Variable } from '../function/variable.js';
+import { assemble, flattenNamed, type Structure } from '../nest/structure.js';
+import { fits } from '../spec/spec.js';
+import { tracedTypeOf, type Dim } from '../tensor/dim.js';
+import { beginCall, Block } from '../tensor/heap.js';
+import { stack } from '../tensor/ops.generated.js';
+import { borrowBytes } from '../tensor/read.js';
+import { allocateTensor, handOver, type Tensor } from '../tensor/tensor.js';
+import { checkedTypeOf, typeOf, type TensorType } from '../tensor/type.js';
+import { isGrid, toTensor } from './values.js';
+
+const isOnCpu = ({ storage }: Tensor) => storage instanceof Block;
+
+/** The bytes hold until the next tensor is made. */
+function blank(type: TensorType): [Tensor, Uint8Array] {
+  beginCall();
+  const tensor = handOver(allocateTensor(type));
+  return [tensor, borrowBytes(tensor, '')];
+}
+
+/** `stack`, for any number of tensors of one type. */
+export function stackRows(rows: readonly Tensor[]): Tensor {
+  if (!rows.every(isOnCpu)) return stack(rows);
+  const { dtype, shape, bytes } = rows[0]!.type;
+  const [result, target] = blank(checkedTypeOf(dtype, [rows.length, ...shape]));
+  rows.forEach((row, index) => target.set(borrowBytes(row, ''), index * bytes));
+  return result;
+}
+
+export class Table<Row = unknown> implements Iterable<Row> {
+  /** @internal */
+  readonly structure: Structure;
+  /** @internal */
+  readonly columns: Tensor[];
+  /** @internal */
+  readonly length: Dim;
+  #rowTypes: TensorType[] | undefined;
+
+  /** @internal Arrays of numbers count as tensors. `root` names the tree in errors. */
+  constructor(tree: unknown, root: string) {
+    const [leaves, structure] = flattenNamed(tree, root, isGrid);
+    if (leaves.length === 0) throw new ValueError(`${root}: has no tensor to take rows of.`, root);
+    this.structure = structure;
+    this.columns = leaves.map((leaf, index) =>
+      toTensor(leaf instanceof Variable ? leaf.value : leaf, undefined, () =>
+        structure.pathOf(index, root),
+      ),
+    );
+    const [first] = this.columns as [Tensor];
+    const rowsOf = (column: Tensor) => tracedTypeOf('bool', [column.dim(0).word], recorder!);
+    const odd = this.columns.findIndex(
+      (column) =>
+        column.rank === 0 ||
+        (column.dim(0).word !== first.dim(0).word && !fits(rowsOf(first), rowsOf(column))),
+    );
+    if (odd >= 0) {
+      const [path, { type }] = [structure.pathOf(odd, root), this.columns[odd]!];
+      const rival = odd > 0 ? `, but ${structure.pathOf(0, root)} is ${first.type.toString()}` : '';
+      throw new ShapeError(
+        `${path}: is ${type.toString()}${rival}. Each tensor needs an axis 0, of the same length.`,
+        path,
+      );
+    }
+    this.length = first.dim(0);
+  }
+
+  /** @internal */
+  assemble(parts: readonly Tensor[]): never {
+    return assemble(this.structure, parts) as never;
+  }
+
+  /** @internal One row, or a batch of them. */
+  gather(rows: number | readonly number[]): never {
+    const isBatch = typeof rows !== 'number';
+    const positions = isBatch ? rows : [rows];
+    const copy = (column: Tensor, index: number) => {
+      if (!isOnCpu(column)) return column.take(rows, 0);
+      const rowType = ((this.#rowTypes ??= [])[index] ??= typeOf(
+        column.dtype,
+        column.shape.slice(1),
+      ));
+      const { dtype, shape, bytes } = rowType;
+      const [part, target] = blank(
+        isBatch ? checkedTypeOf(dtype, [rows.length, ...shape]) : rowType,
+      );
+      const source = borrowBytes(column, '');
+      // Neighbours go together.
+      for (let begin = 0, end = 1; begin < positions.length; begin = end++) {
+        while (end < positions.length && positions[end] === positions[end - 1]! + 1) end++;
+        const start = positions[begin]! * bytes;
+        target.set(source.subarray(start, start + (end - begin) * bytes), begin * bytes);
+      }
+      return part;
+    };
+    return this.assemble(this.columns.map(copy));
+  }
+
+  *[Symbol.iterator](): IterableIterator<Row> {
+    for (let row = 0, count = Number(this.length); row < count; row++) yield this.gather(row);
+  }
+}
