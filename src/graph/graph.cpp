@@ -50,6 +50,15 @@ const Primitive inputPrimitive{
         },
 };
 
+// Out of line, as the wasm core would otherwise hold hundreds of copies of each.
+const Node& Value::node() const { return (*graph)[id]; }
+const TensorType& Value::type() const { return node().type; }
+DType Value::dtype() const { return type().dtype; }
+const Shape& Value::shape() const { return type().shape; }
+int Value::rank() const { return type().rank(); }
+Value Value::operand(size_t index) const { return {graph, node().operands[index]}; }
+Symbols& Value::symbols() const { return graph->symbols(); }
+
 Value Graph::addInput(TensorType type) {
   const Value input =
       add(inputPrimitive, {}, {{std::ssize(inputs_)}, std::move(type.shape), type.dtype});

@@ -50,11 +50,11 @@ struct Value {
 
   explicit operator bool() const { return graph != nullptr; }
   [[nodiscard]] const Node& node() const;
-  [[nodiscard]] const TensorType& type() const { return node().type; }
-  [[nodiscard]] DType dtype() const { return type().dtype; }
-  [[nodiscard]] const Shape& shape() const { return type().shape; }
-  [[nodiscard]] int rank() const { return type().rank(); }
-  [[nodiscard]] Value operand(size_t index) const { return {graph, node().operands[index]}; }
+  [[nodiscard]] const TensorType& type() const;
+  [[nodiscard]] DType dtype() const;
+  [[nodiscard]] const Shape& shape() const;
+  [[nodiscard]] int rank() const;
+  [[nodiscard]] Value operand(size_t index) const;
   [[nodiscard]] Symbols& symbols() const;
 };
 
@@ -85,9 +85,6 @@ class Graph {
   std::vector<NodeId> inputs_;
   std::unordered_multimap<size_t, NodeId> nodesByHash_;
 };
-
-inline const Node& Value::node() const { return (*graph)[id]; }
-inline Symbols& Value::symbols() const { return graph->symbols(); }
 
 // For each node, whether an output depends on it.
 std::vector<uint8_t> liveNodes(const Graph& graph);

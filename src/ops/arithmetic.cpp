@@ -121,7 +121,7 @@ void polyval(Call& call) {
   Values terms;
   if (call.argument(0).kind == Argument::Kind::Tensor) {
     const Value list = call[0];
-    const int64_t count = x.symbols().pin(sizesAlong(list, {0})[0]);
+    const int64_t count = x.symbols().pin(sizeAlong(list, 0));
     for (int64_t index = 0; index < count; ++index) terms.push_back(elementAt(list, 0, index));
   } else if (!call.items(0).empty()) {
     terms = call.operands(0);

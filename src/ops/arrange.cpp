@@ -116,8 +116,7 @@ Dim missingSize(const Value& x, const Shape& shape, const Dim& open) {
     if (symbols.equal(quotient * divisor, elementCount(remaining))) return quotient;
   }
   fail(ErrorKind::Shape, "no one size for the -1 makes ", symbols.describe(shape),
-       " hold the elements of ", symbols.describe(x.shape()),
-       ". Give other sizes that divide their number.");
+       " hold the elements of ", describeShape(x), ". Give other sizes that divide their number.");
 }
 
 constexpr const Primitive* primitives[] = {&arrangePrimitive, &reshapePrimitive};
@@ -153,7 +152,7 @@ Value broadcastTo(const Value& x, const Shape& shape) {
     const Dim size = symbols.resolve(x.shape()[axis]);
     if (added >= 0 && size != 1 && symbols.equal(size, shape[added + axis])) continue;
     if (added < 0 || !symbols.equal(size, 1)) {
-      fail(ErrorKind::Shape, "the shape ", symbols.describe(x.shape()), " does not broadcast to ",
+      fail(ErrorKind::Shape, "the shape ", describeShape(x), " does not broadcast to ",
            symbols.describe(shape), ". Counted from the last axis, its sizes must be equal or 1.");
     }
     targets[axis] = -1;
@@ -164,7 +163,7 @@ Value broadcastTo(const Value& x, const Shape& shape) {
 Value permute(const Value& x, const Axes& order) {
   if (std::ssize(order) != x.rank()) {
     fail(ErrorKind::Shape, "the order has length ", order.size(), ", but the shape is ",
-         x.symbols().describe(x.shape()), ". Name every axis once.");
+         describeShape(x), ". Name every axis once.");
   }
   Axes targets(order.size());
   int64_t target = 0;

@@ -61,8 +61,8 @@ void checkAlike(std::span<const Value> parts, int64_t freeAxis) {
       agrees = axis == freeAxis || symbols.equal(next.shape()[axis], first.shape()[axis]);
     }
     if (agrees) continue;
-    fail(ErrorKind::Shape, "tensor 0 has shape ", symbols.describe(first.shape()), ", but tensor ",
-         &next - &first, " has ", symbols.describe(next.shape()), ". Their sizes must agree",
+    fail(ErrorKind::Shape, "tensor 0 has shape ", describeShape(first), ", but tensor ",
+         &next - &first, " has ", describeShape(next), ". Their sizes must agree",
          freeAxis < 0 ? cat(".") : cat(", except along axis ", freeAxis, "."));
   }
 }
@@ -72,7 +72,7 @@ void padRow(Call& call) {
   const std::span<const Argument> items = call.items(1);
   const bool isForAll = call.argument(1).kind != Argument::Kind::List;
   if (!isForAll && std::ssize(items) != x.rank()) {
-    call.refuse(1, cat("one item for each axis of ", x.symbols().describe(x.shape())));
+    call.refuse(1, cat("one item for each axis of ", describeShape(x)));
   }
   Shape widths;
   for (int axis = 0; axis < x.rank(); ++axis) {

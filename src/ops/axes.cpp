@@ -40,11 +40,19 @@ Axes otherAxes(const Axes& axes, int64_t rank) {
   return others;
 }
 
+const Dim& sizeAlong(const Value& x, int64_t axis) {
+  return x.shape()[checkedAxis(axis, x.rank())];
+}
+
 Shape sizesAlong(const Value& x, const Axes& axes) {
   Shape sizes;
-  for (const int64_t axis : axes) sizes.push_back(x.shape()[checkedAxis(axis, x.rank())]);
+  for (const int64_t axis : axes) sizes.push_back(sizeAlong(x, axis));
   return sizes;
 }
+
+Dim countAlong(const Value& x, const Axes& axes) { return elementCount(sizesAlong(x, axes)); }
+
+std::string describeShape(const Value& x) { return x.symbols().describe(x.shape()); }
 
 std::optional<Dim> broadcastSizes(Symbols& symbols, const Dim& left, const Dim& right) {
   if (symbols.resolve(left) == 1) return right;

@@ -16,7 +16,7 @@ std::string describe(const Argument& argument, const Symbols& symbols) {
     case Kind::Missing: return "nothing";
     case Kind::Tensor:
       return cat("a tensor of ", dtypeName(argument.tensor.dtype()),
-                 symbols.describe(argument.tensor.shape()));
+                 ops::describeShape(argument.tensor));
     case Kind::Number: return numberText(argument.number);
     case Kind::Boolean: return argument.number != 0 ? "true" : "false";
     case Kind::Text: return cat("'", argument.text, "'");

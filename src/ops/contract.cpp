@@ -66,9 +66,9 @@ const Primitive contractPrimitive{
 void checkInner(const Value& x, const Axes& xAxes, const Value& y, const Axes& yAxes) {
   Symbols& symbols = x.symbols();
   if (symbols.equal(sizesAlong(x, xAxes), sizesAlong(y, yAxes))) return;
-  fail(ErrorKind::Shape, "the shapes ", symbols.describe(x.shape()), " and ",
-       symbols.describe(y.shape()), " have inner sizes ", symbols.describe(sizesAlong(x, xAxes)),
-       " and ", symbols.describe(sizesAlong(y, yAxes)),
+  fail(ErrorKind::Shape, "the shapes ", describeShape(x), " and ", describeShape(y),
+       " have inner sizes ", symbols.describe(sizesAlong(x, xAxes)), " and ",
+       symbols.describe(sizesAlong(y, yAxes)),
        ", which must be equal. Transpose or reshape one of them.");
 }
 
@@ -101,7 +101,7 @@ void vecdot(Call& call) {
 void cross(Call& call) {
   const int64_t axis = call.integer(2, -1);
   for (int slot = 0; slot < 2; ++slot) {
-    if (!call.graph().symbols().equal(sizesAlong(call[slot], {axis})[0], 3)) {
+    if (!call.graph().symbols().equal(sizeAlong(call[slot], axis), 3)) {
       call.refuse(slot, "vectors of 3 elements along the axis", ErrorKind::Shape);
     }
   }

@@ -94,10 +94,10 @@ void conv(Call& call) {
   const Value filters = call[1];
   const int64_t count = spatialRank(call);
   if (filters.rank() != x.rank() || !x.symbols().equal(filters.shape()[count], x.shape().back())) {
-    call.refuse(1,
-                cat("[spatial..., inputs, outputs], with an input for each channel of ",
-                    x.symbols().describe(x.shape())),
-                ErrorKind::Shape);
+    call.refuse(
+        1,
+        cat("[spatial..., inputs, outputs], with an input for each channel of ", describeShape(x)),
+        ErrorKind::Shape);
   }
   call.give(
       contract(windows(call, x, part(filters.shape(), 0, count), 0, false), filters, 0, count + 1));

@@ -98,7 +98,7 @@ void broadcastLabels(std::string_view text, std::vector<Term>& terms) {
       const std::optional<Dim> common = broadcastSizes(symbols, size, term.value.shape()[axis]);
       if (!common) {
         refuse(text, cat("needs the size ", sizeText(symbols, size), " at axis ", axis, " of ",
-                         symbols.describe(term.value.shape())));
+                         describeShape(term.value)));
       }
       size = *common;
     }
@@ -156,8 +156,7 @@ Value einsum(std::string_view text, std::span<const Value> operands) {
     fields.remove_prefix(std::min(field.size() + 1, fields.size()));
     const Labels labels = parseLabels(text, field, operand.rank());
     if (std::ssize(labels) != operand.rank()) {
-      refuse(text,
-             cat("has '", field, "' for the shape ", operand.symbols().describe(operand.shape())));
+      refuse(text, cat("has '", field, "' for the shape ", describeShape(operand)));
     }
     terms.push_back({promoteTo(operand, dtype), labels});
     all += labels;

@@ -63,7 +63,7 @@ const Primitive solvePrimitive{
     .routine = kernel::Routine::Solve,
 };
 
-Value inv(const Value& x) { return solve(x, eye(*x.graph, sizesAlong(x, {-2})[0], DType::Bool)); }
+Value inv(const Value& x) { return solve(x, eye(*x.graph, sizeAlong(x, -2), DType::Bool)); }
 
 constexpr Op rows[] = {
     /// The lower triangular L with L Lᵀ equal to the symmetric part of x; NaN if there is none.
@@ -90,9 +90,9 @@ Value cholesky(const Value& x) {
 Value solve(const Value& matrix, const Value& right) {
   if (right.rank() == 1) return elementAt(solve(matrix, expandDims(right, {1})), -1, 0);
   Symbols& symbols = matrix.symbols();
-  if (!symbols.equal(sizesAlong(matrix, {-2}), sizesAlong(right, {-2}))) {
-    fail(ErrorKind::Shape, "a has shape ", symbols.describe(matrix.shape()), " and b ",
-         symbols.describe(right.shape()), ". Give them the same number of rows.");
+  if (!symbols.equal(sizeAlong(matrix, -2), sizeAlong(right, -2))) {
+    fail(ErrorKind::Shape, "a has shape ", describeShape(matrix), " and b ", describeShape(right),
+         ". Give them the same number of rows.");
   }
   Value operands[] = {matrix, right};
   const DType dtype = commonInexactDType(operands);

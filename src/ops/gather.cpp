@@ -175,8 +175,8 @@ Value takeAlongAxis(const Value& x, const Value& indices, int64_t axis) {
   axis = checkedAxis(axis, x.rank());
   Symbols& symbols = x.symbols();
   if (indices.rank() != x.rank()) {
-    fail(ErrorKind::Shape, "x has shape ", symbols.describe(x.shape()), " and the indices ",
-         symbols.describe(indices.shape()), ". Give them the same rank, with expandDims.");
+    fail(ErrorKind::Shape, "x has shape ", describeShape(x), " and the indices ",
+         describeShape(indices), ". Give them the same rank, with expandDims.");
   }
   Shape shape = x.shape();
   shape[axis] = indices.shape()[axis];

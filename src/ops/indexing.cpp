@@ -70,7 +70,7 @@ Dim checkedIndex(const Value& x, int64_t axis, const Dim& index) {
   const Dim position = symbols.atMost(0, index) ? index : index + size;
   if (!symbols.atMost(0, position) || !symbols.atMost(position + 1, size)) {
     fail(ErrorKind::Shape, "the index ", sizeText(symbols, index), " is outside axis ", axis,
-         " of ", symbols.describe(x.shape()), ". Indices run from -size to size - 1.");
+         " of ", describeShape(x), ". Indices run from -size to size - 1.");
   }
   return position;
 }
@@ -87,7 +87,7 @@ Value takeTogether(const Value& x, const Axes& axes, const Values& indices) {
   }
   const Axes others = otherAxes(axes, x.rank());
   const Value merged = reshape(permute(x, joined(axes, others)),
-                               joined({elementCount(sizesAlong(x, axes))}, sizesAlong(x, others)));
+                               joined({countAlong(x, axes)}, sizesAlong(x, others)));
   return take(moveAxis(merged, 0, place), linear, place);
 }
 
@@ -101,8 +101,7 @@ void get(Call& call) {
   for (const Argument& item : call.items(1)) {
     if (isEllipsis(item) && ++ellipses > 1) call.refuse(1, item, "it at most once");
     if (item.kind != Kind::Missing && !isEllipsis(item) && --unnamed < 0) {
-      call.refuse(1, item,
-                  cat("no more indices than ", x.symbols().describe(x.shape()), " has axes"),
+      call.refuse(1, item, cat("no more indices than ", describeShape(x), " has axes"),
                   ErrorKind::Shape);
     }
     gathers = gathers || item.kind == Kind::Tensor || item.kind == Kind::List;
@@ -140,7 +139,7 @@ void sliceRow(Call& call) {
   const auto field = [&](int slot, size_t axis) -> std::optional<Dim> {
     const std::span<const Argument> items = call.items(slot);
     if (std::ssize(items) > x.rank()) {
-      call.refuse(slot, cat("no more items than ", x.symbols().describe(x.shape()), " has axes"));
+      call.refuse(slot, cat("no more items than ", describeShape(x), " has axes"));
     }
     if (axis >= items.size() || items[axis].kind == Kind::Missing) return std::nullopt;
     return call.size(slot, items[axis]);

@@ -26,7 +26,7 @@ Value repeatAlong(const Value& x, int64_t axis, const Dim& count, bool eachEleme
   Shape shape = x.shape();
   const int64_t added = eachElement ? axis + 1 : axis;
   const Shape stretched =
-      joined(joined(part(shape, 0, added), {&count, 1}), part(shape, added, shape.size()));
+      joined(joined(part(shape, 0, added), {count}), part(shape, added, shape.size()));
   shape[axis] = shape[axis] * count;
   return reshape(arrange(x, otherAxes({added}, x.rank() + 1), stretched), shape);
 }
@@ -81,7 +81,7 @@ void squeeze(Call& call) {
     if (x.symbols().equal(size, 1)) {
       dropped.push_back(axis);
     } else if (call.has(1)) {
-      fail(ErrorKind::Shape, "axis ", axis, " of ", x.symbols().describe(x.shape()),
+      fail(ErrorKind::Shape, "axis ", axis, " of ", describeShape(x),
            " cannot go. Name only axes of size 1.");
     }
   }
@@ -97,7 +97,7 @@ void transpose(Call& call) {
 void unstack(Call& call) {
   const Value x = call[0];
   const int64_t axis = call.integer(1);
-  const int64_t count = x.symbols().pin(sizesAlong(x, {axis})[0]);
+  const int64_t count = x.symbols().pin(sizeAlong(x, axis));
   for (int64_t index = 0; index < count; ++index) call.give(elementAt(x, axis, index));
 }
 

@@ -37,7 +37,7 @@ constexpr Primitive reducing(std::string_view name, Opcode opcode,
 Value asRows(const Value& x, const Axes& axes) {
   const Axes kept = otherAxes(axes, x.rank());
   return reshape(permute(x, joined(kept, axes)),
-                 joined(sizesAlong(x, kept), Shape{elementCount(sizesAlong(x, axes))}));
+                 joined(sizesAlong(x, kept), Shape{countAlong(x, axes)}));
 }
 
 constexpr Primitive sumPrimitive =
@@ -97,7 +97,7 @@ Value prod(const Value& x, const Axes& axes) {
 }
 
 Value mean(const Value& x, const Axes& axes) {
-  return sum(inexact(x), axes) / weakSize(*x.graph, elementCount(sizesAlong(x, axes)));
+  return sum(inexact(x), axes) / weakSize(*x.graph, countAlong(x, axes));
 }
 
 Value spread(const Value& reduced, const Value& x, const Axes& axes) {

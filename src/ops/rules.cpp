@@ -147,18 +147,20 @@ int64_t powerOfTwoAbove(Symbols& symbols, const Dim& size) {
   return roomy;
 }
 
-Shape joined(Shape first, std::span<const Dim> second) {
-  for (const Dim& size : second) first.push_back(size);
-  return first;
+Shape joined(const Shape& first, const Shape& second) {
+  Shape both = first;
+  for (const Dim& size : second) both.push_back(size);
+  return both;
 }
 
-Axes joined(Axes first, const Axes& second) {
-  for (const int64_t axis : second) first.push_back(axis);
-  return first;
+Axes joined(const Axes& first, const Axes& second) {
+  Axes both = first;
+  for (const int64_t axis : second) both.push_back(axis);
+  return both;
 }
 
 Shape part(const Shape& shape, size_t from, size_t to) {
-  return joined({}, std::span(shape).subspan(from, to - from));
+  return {shape.data() + from, shape.data() + to};
 }
 
 }  // namespace treejit::ops

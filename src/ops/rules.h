@@ -132,8 +132,8 @@ Value widened(const Value& x);
 // A power of two that `size` does not exceed.
 int64_t powerOfTwoAbove(Symbols& symbols, const Dim& size);
 
-Shape joined(Shape first, std::span<const Dim> second);
-Axes joined(Axes first, const Axes& second);
+Shape joined(const Shape& first, const Shape& second);
+Axes joined(const Axes& first, const Axes& second);
 Shape part(const Shape& shape, size_t from, size_t to);
 
 }  // namespace treejit::ops

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 
 #include "ops/values.h"
 
@@ -16,7 +17,12 @@ Axes checkedAxes(const Axes& axes, int64_t rank);
 Axes axisRange(int64_t from, int64_t to);
 // The ascending axes below `rank` that are not among `axes`.
 Axes otherAxes(const Axes& axes, int64_t rank);
+const Dim& sizeAlong(const Value& x, int64_t axis);
 Shape sizesAlong(const Value& x, const Axes& axes);
+// The number of elements along these axes together.
+Dim countAlong(const Value& x, const Axes& axes);
+// The shape as the user knows it, for messages.
+std::string describeShape(const Value& x);
 std::optional<Dim> broadcastSizes(Symbols& symbols, const Dim& left, const Dim& right);
 Shape broadcastShapes(Symbols& symbols, const Shape& left, const Shape& right);
 

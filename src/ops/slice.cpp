@@ -38,8 +38,9 @@ Window batched(const Window& window, const Value& batch) {
 
 // A window is stored as its offsets and sizes in dims, and its axes and steps in integers.
 void store(const Window& window, Attributes& attributes) {
-  attributes.dims = joined(joined(std::move(attributes.dims), window.offsets), window.sizes);
-  attributes.integers = joined(joined(std::move(attributes.integers), window.axes), window.steps);
+  for (const Dim& dim : joined(window.offsets, window.sizes)) attributes.dims.push_back(dim);
+  for (const int64_t integer : joined(window.axes, window.steps))
+    attributes.integers.push_back(integer);
 }
 
 struct WindowReader {

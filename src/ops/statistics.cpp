@@ -7,9 +7,9 @@ namespace treejit::ops {
 namespace {
 
 const Axes& nonEmpty(const Value& x, const Axes& axes) {
-  if (!x.symbols().atMost(1, elementCount(sizesAlong(x, axes)))) {
+  if (!x.symbols().atMost(1, countAlong(x, axes))) {
     fail(ErrorKind::Shape, "there is no element to choose along the reduced axes of ",
-         x.symbols().describe(x.shape()), ". Reduce other axes, or pad with a first value.");
+         describeShape(x), ". Reduce other axes, or pad with a first value.");
   }
   return axes;
 }
@@ -49,7 +49,7 @@ Value sumOfSquares(const Value& x, const Axes& axes) {
 
 Value varianceOf(const Call& call, const Value& x, const Axes& axes) {
   const Value total = sumOfSquares(x - spread(mean(x, axes), x, axes), axes);
-  const Value count = astype(weakSize(*x.graph, elementCount(sizesAlong(x, axes))), total.dtype());
+  const Value count = astype(weakSize(*x.graph, countAlong(x, axes)), total.dtype());
   return total / (call.has(3) ? maximum(count - call.number(3), 0) : count);
 }
 

@@ -28,8 +28,8 @@ std::vector<Value> overBatch(std::span<const Value> outputs, std::span<const int
     const Value batch = ops::moveAxis(batches[index], inputAxes[index], 0);
     if (!symbols.equal(batch.shape()[0], first.shape()[0])) {
       fail(ErrorKind::Shape, "vmap maps axis ", inputAxes[0], " of ",
-           symbols.describe(batches[0].shape()), " and axis ", inputAxes[index], " of ",
-           symbols.describe(batches[index].shape()), ". Give the mapped axes one length.");
+           ops::describeShape(batches[0]), " and axis ", inputAxes[index], " of ",
+           ops::describeShape(batches[index]), ". Give the mapped axes one length.");
     }
     batched[dependence.place(elements[index].id)] = batch;
   }

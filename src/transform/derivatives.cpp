@@ -17,8 +17,8 @@ using ops::Values;
 Value conforming(const Value& change, const Value& primal, std::string_view role, size_t index) {
   Symbols& symbols = primal.symbols();
   if (change.weakness == Weakness::None && !symbols.equal(change.shape(), primal.shape())) {
-    fail(ErrorKind::Shape, role, " ", index, " has shape ", symbols.describe(change.shape()),
-         ". Give it the shape of its tensor, ", symbols.describe(primal.shape()), ".");
+    fail(ErrorKind::Shape, role, " ", index, " has shape ", ops::describeShape(change),
+         ". Give it the shape of its tensor, ", ops::describeShape(primal), ".");
   }
   if (isComplex(change.dtype()) && !isComplex(primal.dtype())) {
     fail(ErrorKind::DType, role, " ", index, " is complex, but its tensor is ",
@@ -115,7 +115,7 @@ Values pullback(std::span<const Value> outputs, std::span<const Value> cotangent
 Values gradient(const Value& output, std::span<const Value> inputs) {
   if (output.rank() != 0) {
     fail(ErrorKind::Shape, "a gradient needs a scalar result, but the function gave shape ",
-         output.symbols().describe(output.shape()), ". Sum it, or use jacobian or vjp.");
+         ops::describeShape(output), ". Sum it, or use jacobian or vjp.");
   }
   if (!isFloat(output.dtype())) {
     fail(ErrorKind::DType, "a gradient needs a real float result, but the function gave ",

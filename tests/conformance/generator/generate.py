@@ -42,7 +42,11 @@ def number(value, digits):
     if math.isinf(value):
         return "Infinity" if value > 0 else "-Infinity"
     rounded = float(f"{value:.{digits}g}")
-    return int(rounded) if rounded.is_integer() and 0 < abs(rounded) < 1e15 or str(rounded) == "0.0" else rounded
+    return (
+        int(rounded)
+        if rounded.is_integer() and 0 < abs(rounded) < 1e15 or str(rounded) == "0.0"
+        else rounded
+    )
 
 
 def encode(array, digits):
@@ -85,9 +89,14 @@ def derivatives(row, tensors):
     varied = [index for index, tensor in enumerate(tensors) if tensor.dtype.kind in "fc"]
 
     def loss(values):
-        operands = [values[varied.index(index)] if index in varied else tensor for index, tensor in enumerate(tensors)]
+        operands = [
+            values[varied.index(index)] if index in varied else tensor
+            for index, tensor in enumerate(tensors)
+        ]
         results = results_of(row, jnp, operands, SIZES[0])
-        return sum(jnp.sum(jnp.real(result * (result + 1) * weights(result, 1))) for result in results)
+        return sum(
+            jnp.sum(jnp.real(result * (result + 1) * weights(result, 1))) for result in results
+        )
 
     def slope(values):
         return sum(jnp.sum(jnp.real(each * weights(each, 2))) for each in jax.grad(loss)(values))
@@ -98,29 +107,54 @@ def derivatives(row, tensors):
 
 def work_out(row, pool):
     drawn = []
-    args = substitute(row["args"], lambda item: drawn.append(item) or {"tensor": len(drawn) - 1}, {"size": True})
-    varies = '"size"' in json.dumps(args) or any(isinstance(item, Drawn) and N in item.shape for item in drawn)
-    case = {"op": row["op"], "args": args, "runs": []} | {flag: True for flag in ["guarded", "exact"] if row[flag]}
+    args = substitute(
+        row["args"], lambda item: drawn.append(item) or {"tensor": len(drawn) - 1}, {"size": True}
+    )
+    varies = '"size"' in json.dumps(args) or any(
+        isinstance(item, Drawn) and N in item.shape for item in drawn
+    )
+    case = {"op": row["op"], "args": args, "runs": []} | {
+        flag: True for flag in ["guarded", "exact"] if row[flag]
+    }
     for n in SIZES if varies else SIZES[:1]:
         tensors = [item.at(n) if isinstance(item, Drawn) else item for item in drawn]
         inputs = [pool.setdefault(json.dumps(encode(tensor, 17)), len(pool)) for tensor in tensors]
         if n == SIZES[0]:
-            types = (jax.eval_shape(lambda *given: results_of(row, jnp, given, n), *tensors) if row["has_numpy"]
-                     else results_of(row, jnp, map(jnp.asarray, tensors), n))
+            types = (
+                jax.eval_shape(lambda *given: results_of(row, jnp, given, n), *tensors)
+                if row["has_numpy"]
+                else results_of(row, jnp, map(jnp.asarray, tensors), n)
+            )
             dtypes = [dtype_of(row, each.dtype.name, tensors) for each in types]
         try:
-            results = results_of(row, np, tensors, n) if row["has_numpy"] else results_of(row, jnp, map(jnp.asarray, tensors), n)
+            results = (
+                results_of(row, np, tensors, n)
+                if row["has_numpy"]
+                else results_of(row, jnp, map(jnp.asarray, tensors), n)
+            )
         except (ValueError, IndexError):
             if n != 0:
                 raise
             case["runs"].append({"n": n, "inputs": inputs})
             continue
-        digits = [17 if row["exact"] else 12 if dtype in ("float64", "complex128") else 9 for dtype in dtypes]
-        outputs = [encode(np.asarray(each).astype(dtype), count) for each, dtype, count in zip(results, dtypes, digits)]
+        digits = [
+            17 if row["exact"] else 12 if dtype in ("float64", "complex128") else 9
+            for dtype in dtypes
+        ]
+        outputs = [
+            encode(np.asarray(each).astype(dtype), count)
+            for each, dtype, count in zip(results, dtypes, digits)
+        ]
         case["runs"].append({"n": n, "inputs": inputs, "outputs": outputs})
         is_double = lambda names: any(name in ("float64", "complex128") for name in names)
         operands = [tensor.dtype.name for tensor in tensors]
-        if n == SIZES[0] and row["smooth"] and is_double(dtypes) and is_double(operands) and not {"float32", "complex64"} & set(operands):
+        if (
+            n == SIZES[0]
+            and row["smooth"]
+            and is_double(dtypes)
+            and is_double(operands)
+            and not {"float32", "complex64"} & set(operands)
+        ):
             first, second = derivatives(row, tensors)
             case["first"] = [encode(each, 11)[2] for each in first]
             case["second"] = [encode(each, 9)[2] for each in second]

@@ -37,7 +37,9 @@ class Drawn:
 
 
 def drawer(dtype, low, high):
-    return lambda *shape, low=low, high=high, seed=0, dtype=dtype: Drawn(dtype, shape, low, high, seed)
+    return lambda *shape, low=low, high=high, seed=0, dtype=dtype: Drawn(
+        dtype, shape, low, high, seed
+    )
 
 
 floats = drawer("float64", -2, 2)
@@ -56,10 +58,20 @@ def snake(name):
 
 
 RENAMED = {
-    "sub": "subtract", "mul": "multiply", "div": "divide", "neg": "negative", "keepDims": "keepdims",
-    "cumulativeSum": "cumulative_sum", "empty": "zeros", "emptyLike": "zeros_like",
-    "vectorNorm": "linalg.vector_norm", "cholesky": "linalg.cholesky", "solve": "linalg.solve",
-    "inv": "linalg.inv", "diagonal": "linalg.diagonal", "trace": "linalg.trace",
+    "sub": "subtract",
+    "mul": "multiply",
+    "div": "divide",
+    "neg": "negative",
+    "keepDims": "keepdims",
+    "cumulativeSum": "cumulative_sum",
+    "empty": "zeros",
+    "emptyLike": "zeros_like",
+    "vectorNorm": "linalg.vector_norm",
+    "cholesky": "linalg.cholesky",
+    "solve": "linalg.solve",
+    "inv": "linalg.inv",
+    "diagonal": "linalg.diagonal",
+    "trace": "linalg.trace",
 }
 
 
@@ -71,7 +83,9 @@ def namesake(op):
         for name in RENAMED.get(op, snake(op)).split("."):
             function = getattr(function, name)
         if args and isinstance(args[-1], dict):
-            return function(*args[:-1], **{RENAMED.get(k, snake(k)): v for k, v in args[-1].items()})
+            return function(
+                *args[:-1], **{RENAMED.get(k, snake(k)): v for k, v in args[-1].items()}
+            )
         return function(*args)
 
     return reference
@@ -88,5 +102,15 @@ def row(op, *args, numpy=None, jax=None, dtype=None, guarded=False, smooth=True,
     exact: whether the signs of zeros count, and float32 inputs would give other results.
     """
     reference = (lambda xp, *given: jax(*given)) if jax else numpy or namesake(op)
-    ROWS.append(dict(op=op, args=args, reference=reference, has_numpy=jax is None, dtype=dtype,
-                     guarded=guarded, smooth=smooth and not exact, exact=exact))
+    ROWS.append(
+        dict(
+            op=op,
+            args=args,
+            reference=reference,
+            has_numpy=jax is None,
+            dtype=dtype,
+            guarded=guarded,
+            smooth=smooth and not exact,
+            exact=exact,
+        )
+    )

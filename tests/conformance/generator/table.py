@@ -12,15 +12,20 @@ inf, nan = np.inf, np.nan
 x, y, z, w = floats(N, 4), floats(N, 4, seed=1), complexes(N, 2), complexes(N, 2, seed=1)
 cube, unit, positive = floats(N, 2, 3), floats(N, 4, low=-1, high=1), positives(N, 4)
 i, j, p, q = integers(N, 4), integers(N, 4, seed=1), bools(N, 4), bools(N, 4, seed=1)
-octets, words = integers(N, 4, low=0, high=256, dtype="uint8"), integers(N, 4, low=0, high=2**32, dtype="uint32")
-longs = integers(N, 4, low=-2**62, high=2**62, dtype="int64")
+octets, words = (
+    integers(N, 4, low=0, high=256, dtype="uint8"),
+    integers(N, 4, low=0, high=2**32, dtype="uint32"),
+)
+longs = integers(N, 4, low=-(2**62), high=2**62, dtype="int64")
 specials = fixed([0.0, -0.0, 1, -1, 0.5, -2.5, inf, -inf, nan])
 column = specials[:, None]
 ties = fixed([[1, 3, 3, 0], [2, 2, 2, 2], [0, -1, 0, -1]])
 with_nan = fixed([[1, nan, 3, nan], [-0.0, 0.0, -inf, inf]])
 
 # Elementwise, of one operand.
-for op in "exp expm1 sin cos tan atan sinh cosh tanh asinh abs neg positive square reciprocal".split():
+for (
+    op
+) in "exp expm1 sin cos tan atan sinh cosh tanh asinh abs neg positive square reciprocal".split():
     row(op, x)
     row(op, z)
 for op in "log log1p log2 log10 sqrt".split():
@@ -34,9 +39,19 @@ row("acosh", floats(N, 4, low=1, high=5))
 # For complex numbers JAX takes sign to be constant, and gives the slope of acosh the wrong sign in
 # the left half plane. So it differentiates their definitions here.
 row("sign", z, numpy=lambda xp, a: np.sign(a) if xp is np else a / abs(a))
-row("acosh", z, numpy=lambda xp, a: np.acosh(a) if xp is np else xp.log(a + xp.sqrt(a + 1) * xp.sqrt(a - 1)))
+row(
+    "acosh",
+    z,
+    numpy=lambda xp, a: np.acosh(a) if xp is np else xp.log(a + xp.sqrt(a + 1) * xp.sqrt(a - 1)),
+)
 for op in "sqrt log asin acos acosh atanh".split():
-    row(op, fixed([complex(-4, 0.0), complex(-4, -0.0), complex(4, 0.0), complex(4, -0.0)], "complex128"), smooth=False)
+    row(
+        op,
+        fixed(
+            [complex(-4, 0.0), complex(-4, -0.0), complex(4, 0.0), complex(4, -0.0)], "complex128"
+        ),
+        smooth=False,
+    )
 for op in "floor ceil trunc round".split():
     row(op, x)
     row(op, i)
@@ -57,9 +72,20 @@ row("exp", i)
 row("sqrt", integers(N, 4, low=0, dtype="int64"))
 row("abs", fixed([0.0, -0.0, 2]))
 row("abs", fixed([3e200 + 4e200j, 3e-200 + 4e-200j], "complex128"), exact=True)
-for op, name, operand in [("erf", "erf", x), ("erfc", "erfc", x), ("erfinv", "erfinv", unit),
-                          ("lgamma", "gammaln", positive), ("digamma", "digamma", positive)]:
-    row(op, operand, numpy=lambda xp, a, name=name: getattr(scipy.special if xp is np else jax.scipy.special, name)(a))
+for op, name, operand in [
+    ("erf", "erf", x),
+    ("erfc", "erfc", x),
+    ("erfinv", "erfinv", unit),
+    ("lgamma", "gammaln", positive),
+    ("digamma", "digamma", positive),
+]:
+    row(
+        op,
+        operand,
+        numpy=lambda xp, a, name=name: getattr(
+            scipy.special if xp is np else jax.scipy.special, name
+        )(a),
+    )
 row("lgamma", fixed([-0.25, -2.75, 40.5]), jax=jax.scipy.special.gammaln)
 for op in "real imag conj angle".split():
     row(op, z)
@@ -90,7 +116,12 @@ row("mul", x, N)
 row("mul", fixed([nan, 1]), 0, exact=True)
 row("div", x, 4)
 row("div", octets, 255)
-row("div", fixed([1e300 + 1e300j, 1e-300 + 2e-300j], "complex128"), fixed([2e300 + 1e300j, 3e-300 + 4e-300j], "complex128"), exact=True)
+row(
+    "div",
+    fixed([1e300 + 1e300j, 1e-300 + 2e-300j], "complex128"),
+    fixed([2e300 + 1e300j, 3e-300 + 4e-300j], "complex128"),
+    exact=True,
+)
 for op in "maximum minimum atan2 hypot logaddexp copysign floorDivide remainder".split():
     row(op, x, y)
 for op in "atan2 hypot logaddexp floorDivide remainder nextafter".split():
@@ -101,7 +132,7 @@ row("logaddexp", fixed([1.0, -700, 800]), fixed([1.0, -700, 799]))
 for op in "floorDivide remainder".split():
     row(op, i, j, jax=lambda a, b, op=op: getattr(np, op.replace("D", "_d"))(a, b))
     row(op, words, 7)
-    row(op, fixed([-2**31, 5, -5], "int32"), fixed([-1, 0, 0], "int32"))
+    row(op, fixed([-(2**31), 5, -5], "int32"), fixed([-1, 0, 0], "int32"))
 for op in "maximum minimum".split():
     row(op, ties, ties[::-1])
     row(op, p, q)
@@ -146,14 +177,33 @@ for op in "logicalAnd logicalOr logicalXor".split():
 row("logicalNot", i)
 
 # Conversions.
-for dtype in "bool uint8 int32 uint32 int64 float32 complex64 complex128 int8 int16 uint16 uint64".split():
+for (
+    dtype
+) in "bool uint8 int32 uint32 int64 float32 complex64 complex128 int8 int16 uint16 uint64".split():
     row("astype", floats(N, 4, low=0, high=128), dtype, smooth=dtype == "complex128")
     row("astype", longs, dtype)
 for dtype in "uint8 int8 int32 uint32".split():
     row("astype", fixed([nan, inf, -inf, 300.7, -300.7, 3e9]), dtype, jax=jnp.astype)
 row("astype", z, "complex64", smooth=False)
 row("astype", z, "bool")
-edges = [0.0, -0.0, 1 + 2**-11, 1 + 3 * 2**-11, 1 + 2**-8, 0.1, -65504, 65519, 65520, 6e-5, 2**-24, 2**-25, 1e-7, 3e38, inf, nan]
+edges = [
+    0.0,
+    -0.0,
+    1 + 2**-11,
+    1 + 3 * 2**-11,
+    1 + 2**-8,
+    0.1,
+    -65504,
+    65519,
+    65520,
+    6e-5,
+    2**-24,
+    2**-25,
+    1e-7,
+    3e38,
+    inf,
+    nan,
+]
 for dtype in [np.float16, ml_dtypes.bfloat16]:
     name = np.dtype(dtype).name
     with np.errstate(over="ignore"):
@@ -190,7 +240,12 @@ row("eye", N, 4, {"k": 1, "dtype": "int32"})
 row("tril", x)
 row("triu", cube, 1)
 row("meshgrid", [floats(N), floats(2, seed=1)], numpy=lambda xp, vectors: xp.meshgrid(*vectors))
-row("meshgrid", [floats(N), floats(2)], {"indexing": "ij"}, numpy=lambda xp, vectors, options: xp.meshgrid(*vectors, **options))
+row(
+    "meshgrid",
+    [floats(N), floats(2)],
+    {"indexing": "ij"},
+    numpy=lambda xp, vectors, options: xp.meshgrid(*vectors, **options),
+)
 
 # Manipulation.
 row("reshape", x, [-1])
@@ -219,7 +274,13 @@ row("concat", [x, floats(2, 4, seed=1), x], numpy=lambda xp, parts: xp.concat(pa
 row("concat", [z, i], -1, numpy=lambda xp, parts, axis: xp.concat(parts, axis=axis))
 row("stack", [x, y], 1)
 row("pad", x, [[1, 0], [0, 2]])
-row("pad", floats(N, 2), 1, floats(seed=2), numpy=lambda xp, a, widths, value: xp.pad(a, widths, constant_values=value))
+row(
+    "pad",
+    floats(N, 2),
+    1,
+    floats(seed=2),
+    numpy=lambda xp, a, widths, value: xp.pad(a, widths, constant_values=value),
+)
 
 
 # Indexing.
@@ -227,7 +288,11 @@ def index(xp, a, *items):
     def parse(item):
         if not isinstance(item, str):
             return item
-        return ... if item == "..." else slice(*(int(part) if part else None for part in item.split(":")))
+        return (
+            ...
+            if item == "..."
+            else slice(*(int(part) if part else None for part in item.split(":")))
+        )
 
     return a[tuple(map(parse, items))]
 
@@ -237,8 +302,16 @@ def sliced(xp, a, starts, stops, steps=(None, None)):
 
 
 picks, pair = integers(N, low=-2, high=2), fixed([[1], [-1]], "int32")
-for items in [(":", 0), ("::2", "::-1"), ("...", -1), (None, ":", None, "1:"), ("::-2", "-1:0:-1"),
-              (":", "5:"), (":", picks), (":", pair, fixed([0, 2], "int32"))]:
+for items in [
+    (":", 0),
+    ("::2", "::-1"),
+    ("...", -1),
+    (None, ":", None, "1:"),
+    ("::-2", "-1:0:-1"),
+    (":", "5:"),
+    (":", picks),
+    (":", pair, fixed([0, 2], "int32")),
+]:
     row("get", cube, *items, numpy=index)
 row("get", floats(2, 3, 2), picks, ":", -1, numpy=index)
 row("get", x, "1:-1", "-9:9", numpy=index, guarded=True)
@@ -248,10 +321,29 @@ row("slice", x, [1, 3], [5, 0], [1, -2], numpy=sliced, guarded=True)
 row("take", x, fixed([[3, 0], [-1, 3]], "int32"), 1)
 row("take", z, fixed([0, -1, 0], "int64"), 0, guarded=True)
 row("take", floats(2, 2), picks)
-row("take", floats(4), fixed([-9, 4, 2**40], "int64"), 0, jax=lambda a, at, axis: a[jnp.clip(at, -4, 3)])
+row(
+    "take",
+    floats(4),
+    fixed([-9, 4, 2**40], "int64"),
+    0,
+    jax=lambda a, at, axis: a[jnp.clip(at, -4, 3)],
+)
 row("takeAlongAxis", x, integers(N, 2, low=-4, high=4), 1)
-row("scatterAdd", floats(3, 2), integers(N, low=-3, high=3), floats(N, 2, seed=1), jax=lambda a, at, add: a.at[at].add(add))
-row("scatterAdd", z, fixed([1, 1, 2, -3, -1], "int32"), 0.5, 1, jax=lambda a, at, add, axis: a.at[:, at].add(add, mode="drop"))
+row(
+    "scatterAdd",
+    floats(3, 2),
+    integers(N, low=-3, high=3),
+    floats(N, 2, seed=1),
+    jax=lambda a, at, add: a.at[at].add(add),
+)
+row(
+    "scatterAdd",
+    z,
+    fixed([1, 1, 2, -3, -1], "int32"),
+    0.5,
+    1,
+    jax=lambda a, at, add, axis: a.at[:, at].add(add, mode="drop"),
+)
 row("scatterAdd", integers(4), i, 1, jax=lambda a, at, add: a.at[at].add(add, mode="drop"))
 row("diagonal", cube)
 row("diagonal", x, guarded=True)
@@ -282,6 +374,7 @@ for op in "any all countNonzero".split():
     row(op, p, 0)
     row(op, i)
 for op in "cumulativeSum cumulativeProd".split():
+
     def running(xp, a, axis, options=None, name=op.replace("eS", "e_s").replace("eP", "e_p")):
         return getattr(xp, name)(a, axis=axis, include_initial=options is not None)
 
@@ -295,17 +388,39 @@ for op in "sort argsort".split():
     row(op, x, 0, {"stable": True})
     row(op, octets, -1, {"stable": True})
     row(op, with_nan, -1, {"stable": True}, exact=True)
-row("argsort", ties, 1, {"descending": True}, jax=lambda a, axis, options: jnp.argsort(a, axis, **options))
-row("sort", ties, 1, {"descending": True},
-    jax=lambda a, axis, options: jnp.take_along_axis(a, jnp.argsort(a, axis, **options), axis))
+row(
+    "argsort",
+    ties,
+    1,
+    {"descending": True},
+    jax=lambda a, axis, options: jnp.argsort(a, axis, **options),
+)
+row(
+    "sort",
+    ties,
+    1,
+    {"descending": True},
+    jax=lambda a, axis, options: jnp.take_along_axis(a, jnp.argsort(a, axis, **options), axis),
+)
 for side in ["left", "right"]:
     row("searchsorted", fixed([-1, 0, 0, 0.5, 1, inf, nan]), specials, {"side": side})
 row("searchsorted", fixed([-1.0, 0, 1, 1.5]), x)
 row("searchsorted", fixed([]), x)
 
 # Linear algebra.
-for left, right in [((N, 5), (5, 3)), ((N, 2), (2, 3)), ((N, 5), (5,)), ((5,), (5, 2)), ((N,), (N,)), ((N, 5), (5, 1)),
-                    ((N, 2, 5), (5, 2)), ((N, 2, 5), (N, 5, 2)), ((2, 5), (N, 5, 2)), ((5,), (N, 5, 2)), ((2, N), (N, 2))]:
+for left, right in [
+    ((N, 5), (5, 3)),
+    ((N, 2), (2, 3)),
+    ((N, 5), (5,)),
+    ((5,), (5, 2)),
+    ((N,), (N,)),
+    ((N, 5), (5, 1)),
+    ((N, 2, 5), (5, 2)),
+    ((N, 2, 5), (N, 5, 2)),
+    ((2, 5), (N, 5, 2)),
+    ((5,), (N, 5, 2)),
+    ((2, N), (N, 2)),
+]:
     row("matmul", floats(*left), floats(*right, seed=1))
 row("matmul", complexes(N, 5), complexes(5, 2, seed=1))
 row("matmul", floats(N, 5), complexes(5, 2, seed=1))
@@ -315,8 +430,14 @@ row("tensordot", cube, floats(3, 2, seed=1), [[2, 1], [0, 1]])
 row("vecdot", z, w)
 row("outer", floats(N), floats(2, seed=1))
 row("cross", floats(N, 3), floats(3, seed=1))
-for text, *shapes in [("ij,jk->ik", (N, 5), (5, 2)), ("ba,bc", (N, 2), (N, 3)), ("...ij,...j->...i", (N, 2, 3), (3,)),
-                      ("iji->j", (2, N, 2)), ("i,j,ij->", (N,), (2,), (N, 2)), ("nij,njk,nk->ni", (N, 2, 2), (1, 2, 5), (N, 5))]:
+for text, *shapes in [
+    ("ij,jk->ik", (N, 5), (5, 2)),
+    ("ba,bc", (N, 2), (N, 3)),
+    ("...ij,...j->...i", (N, 2, 3), (3,)),
+    ("iji->j", (2, N, 2)),
+    ("i,j,ij->", (N,), (2,), (N, 2)),
+    ("nij,njk,nk->ni", (N, 2, 2), (1, 2, 5), (N, 5)),
+]:
     row("einsum", text, *(floats(*shape, seed=seed) for seed, shape in enumerate(shapes)))
 definite = fixed([[[4, 1, -1], [1, 3, 0.5], [-1, 0.5, 2]], [[2, 0, 1], [0, 1, 0], [1, 0, 5]]])
 general = fixed([[0, 2, 1], [3, 1, -1], [1, 0.5, 2]])
@@ -337,12 +458,21 @@ row("nn.relu", fixed([0.0, 1]), jax=jax.nn.relu)
 row("nn.relu", specials, jax=jax.nn.relu, smooth=False)
 row("nn.gelu", x, {"approximate": False}, jax=lambda a, options: jax.nn.gelu(a, **options))
 extremes = fixed([[1000, 999, -inf], [-inf, -inf, -inf], [0, nan, 1]])
-for op, function in [("softmax", jax.nn.softmax), ("logSoftmax", jax.nn.log_softmax), ("logsumexp", jax.nn.logsumexp)]:
+for op, function in [
+    ("softmax", jax.nn.softmax),
+    ("logSoftmax", jax.nn.log_softmax),
+    ("logsumexp", jax.nn.logsumexp),
+]:
     row(f"nn.{op}", x, -1, jax=function)
     row(f"nn.{op}", cube, [0, 2], jax=lambda a, axes, function=function: function(a, tuple(axes)))
     row(f"nn.{op}", extremes, 1, jax=function, smooth=False)
-row("nn.layerNorm", x, floats(4, seed=1), floats(4, seed=2),
-    jax=lambda a, scale, bias: jax.nn.standardize(a, epsilon=1e-5) * scale + bias)
+row(
+    "nn.layerNorm",
+    x,
+    floats(4, seed=1),
+    floats(4, seed=2),
+    jax=lambda a, scale, bias: jax.nn.standardize(a, epsilon=1e-5) * scale + bias,
+)
 row("nn.oneHot", integers(N, low=-1, high=5), 4, jax=jax.nn.one_hot)
 
 
@@ -358,15 +488,28 @@ def padding_of(options, rank, default):
 def conv(a, filters, options):
     rank = a.ndim - 2
     layout = "N" + "HWD"[:rank] + "C"
-    return lax.conv_general_dilated(a, filters, each(options.get("stride", 1), rank), padding_of(options, rank, "SAME"), None,
-                                    each(options.get("dilation", 1), rank), (layout, "HWD"[:rank] + "IO", layout))
+    return lax.conv_general_dilated(
+        a,
+        filters,
+        each(options.get("stride", 1), rank),
+        padding_of(options, rank, "SAME"),
+        None,
+        each(options.get("dilation", 1), rank),
+        (layout, "HWD"[:rank] + "IO", layout),
+    )
 
 
 def pool(a, window, options, initial=-inf, combine=lax.max):
     rank = a.ndim - 2
     padding = padding_of(options, rank, "VALID")
-    return lax.reduce_window(a, initial, combine, (1, *each(window, rank), 1), (1, *each(options.get("stride", window), rank), 1),
-                             padding if isinstance(padding, str) else [(0, 0), *padding, (0, 0)])
+    return lax.reduce_window(
+        a,
+        initial,
+        combine,
+        (1, *each(window, rank), 1),
+        (1, *each(options.get("stride", window), rank), 1),
+        padding if isinstance(padding, str) else [(0, 0), *padding, (0, 0)],
+    )
 
 
 def average(a, window, options):
@@ -377,7 +520,13 @@ image = floats(N, 3, 4, 1)
 row("nn.conv", floats(N, 6, 2), floats(3, 2, 2, seed=1), {"stride": 2, "padding": "SAME"}, jax=conv)
 row("nn.conv", floats(N, 4, 2), floats(2, 2, 3, seed=1), {"stride": 2}, jax=conv)
 row("nn.conv", image, floats(2, 3, 1, 2, seed=1), {}, jax=conv)
-row("nn.conv", image, floats(2, 2, 1, 1, seed=1), {"dilation": [2, 1], "stride": [1, 3], "padding": [[1, 0], 1]}, jax=conv)
+row(
+    "nn.conv",
+    image,
+    floats(2, 2, 1, 1, seed=1),
+    {"dilation": [2, 1], "stride": [1, 3], "padding": [[1, 0], 1]},
+    jax=conv,
+)
 row("nn.conv", floats(N, 2, 2, 3, 1), floats(2, 2, 2, 1, 2, seed=1), {"padding": "VALID"}, jax=conv)
 for op, function in [("maxPool", pool), ("avgPool", average)]:
     row(f"nn.{op}", image, 2, {}, jax=function)
@@ -393,6 +542,24 @@ row("random.split", key, 3, jax=lambda k, count: list(jax.random.split(k, count)
 row("random.foldIn", key, 1000, jax=jax.random.fold_in)
 row("random.bits", key, [N, 3], jax=lambda k, shape: jax.random.bits(k, shape, "uint32"))
 for dtype in ["float32", "float64"]:
-    row("random.uniform", key, [N, 3], {"dtype": dtype}, jax=lambda k, shape, options: jax.random.uniform(k, shape, **options))
-    row("random.normal", key, [N, 3], {"dtype": dtype}, jax=lambda k, shape, options: jax.random.normal(k, shape, **options))
-row("random.uniform", key, [], {"min": -2, "max": 5}, jax=lambda k, shape, options: jax.random.uniform(k, shape, "float32", -2, 5))
+    row(
+        "random.uniform",
+        key,
+        [N, 3],
+        {"dtype": dtype},
+        jax=lambda k, shape, options: jax.random.uniform(k, shape, **options),
+    )
+    row(
+        "random.normal",
+        key,
+        [N, 3],
+        {"dtype": dtype},
+        jax=lambda k, shape, options: jax.random.normal(k, shape, **options),
+    )
+row(
+    "random.uniform",
+    key,
+    [],
+    {"min": -2, "max": 5},
+    jax=lambda k, shape, options: jax.random.uniform(k, shape, "float32", -2, 5),
+)
