@@ -1,4 +1,6 @@
 // The views that keep every element: broadcasts, permutations and reshapes.
+#include <algorithm>
+
 #include "ops/families.h"
 
 namespace treejit::ops {

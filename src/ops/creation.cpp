@@ -1,4 +1,5 @@
 // Constructors.
+#include <algorithm>
 #include <cmath>
 
 #include "ops/families.h"

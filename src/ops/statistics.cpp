@@ -6,12 +6,11 @@
 namespace treejit::ops {
 namespace {
 
-const Axes& nonEmpty(const Value& x, const Axes& axes) {
+void checkNotEmpty(const Value& x, const Axes& axes) {
   if (!x.symbols().atMost(1, countAlong(x, axes))) {
     fail(ErrorKind::Shape, "there is no element to choose along the reduced axes of ",
          describeShape(x), ". Reduce other axes, or pad with a first value.");
   }
-  return axes;
 }
 
 // `x` in the dtype that slot 3 asks for.
@@ -28,8 +27,15 @@ Value prodOf(const Call& call, const Value& x, const Axes& axes) {
 }
 
 Value meanOf(const Call&, const Value& x, const Axes& axes) { return mean(x, axes); }
-Value maxOf(const Call&, const Value& x, const Axes& axes) { return max(x, nonEmpty(x, axes)); }
-Value minOf(const Call&, const Value& x, const Axes& axes) { return min(x, nonEmpty(x, axes)); }
+Value maxOf(const Call&, const Value& x, const Axes& axes) {
+  checkNotEmpty(x, axes);
+  return max(x, axes);
+}
+
+Value minOf(const Call&, const Value& x, const Axes& axes) {
+  checkNotEmpty(x, axes);
+  return min(x, axes);
+}
 
 Value anyOf(const Call&, const Value& x, const Axes& axes) {
   return max(astype(x, DType::Bool), axes);
