@@ -8,12 +8,19 @@
 // `library` is what bench/libraries.js describes, and two more functions. `run` passes each tensor
 // it makes to `finish(tensor)`, or another result to `report(result, toArray)`.
 import { call, leaves, map } from './calls.js';
+import { decoding, encoding, smallEncoding } from './encoding.js';
 import { gelu, matmul, ragged, softmax } from './kernels.js';
 import { likelihood } from './likelihood.js';
 import { scan, whileLoop } from './loops.js';
 import { sgd } from './training.js';
 
 /** Rows whose rival is `plain`, the same job in plain JavaScript. They are not in the mean. */
-export const plainRows = { while: whileLoop, scan };
+export const plainRows = {
+  while: whileLoop,
+  scan,
+  encoding,
+  decoding,
+  'small-encoding': smallEncoding,
+};
 
 export const rows = { call, leaves, map, gelu, softmax, matmul, ragged, sgd, likelihood };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "encoding/arithmetic.h"
 #include "function/reason.h"
 #include "function/registry.h"
 #include "ops/table.h"
@@ -149,7 +150,11 @@ EMSCRIPTEN_KEEPALIVE NodeId addConstant(double number, DType dtype) {
 }
 
 // Takes a name.
-EMSCRIPTEN_KEEPALIVE const Op* opNamed() { return findOp(Request().text()); }
+EMSCRIPTEN_KEEPALIVE const Op* opNamed() {
+  const std::string name = Request().text();
+  const Op* op = findOp(name);
+  return op != nullptr ? op : encoding::findOp(name);
+}
 
 // Takes a list of arguments. Gives the results.
 EMSCRIPTEN_KEEPALIVE uintptr_t recordOp(const Op* op) {

@@ -3,6 +3,7 @@ export const entries = {
   index: 'web/index.ts',
   inspector: 'web/inspector/index.ts',
   manual: 'web/manual.ts',
+  encoding: 'web/encoding/index.ts',
   io: 'web/io/index.ts',
   util: 'web/util/index.ts',
 };
