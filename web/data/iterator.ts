@@ -35,8 +35,9 @@ export class DataIterator<Element = unknown> extends Stream implements IterableI
     if (!recorder) return new DataIterator(dataset, mapped(dataset.open()));
     const standIn = new DataIterator(dataset, null);
     stageEffect([], [], () => {
-      running!.opened.get(standIn)?.close();
-      running!.opened.set(standIn, dataset.iterator());
+      // A GPU serves this after the call, and refuses any function that would read the iterator.
+      running?.opened.get(standIn)?.close();
+      running?.opened.set(standIn, dataset.iterator());
     });
     return standIn;
   }

@@ -1,15 +1,15 @@
 // A GPU as tensors and calls see it.
 import { DeviceError, DTypeError, LimitError } from '../errors.js';
 import type { Binding } from '../function/binding.js';
-import { beginCall } from '../tensor/heap.js';
 import { borrowBytes } from '../tensor/read.js';
-import { allocateTensor, Tensor } from '../tensor/tensor.js';
+import { Tensor } from '../tensor/tensor.js';
 import { Weakness, type TensorType } from '../tensor/type.js';
 import type { Compiler } from './compiler.js';
 import { Health } from './health.js';
 import type { Gpu, GpuMemoryUse, GpuProvider } from './index.js';
 import { Launches, type Launch } from './launches.js';
 import { Pool, Usage, wholeWords } from './pool.js';
+import { copyOf, Prints } from './prints.js';
 import { GpuStorage } from './storage.js';
 import { Strays } from './strays.js';
 
@@ -31,13 +31,6 @@ function requireDType({ dtype, weakness }: TensorType, place: string): void {
   );
 }
 
-function copyOf(type: TensorType, bytes: Uint8Array): Tensor {
-  beginCall();
-  const copy = allocateTensor(type);
-  borrowBytes(copy, 'toCpu').set(bytes);
-  return copy;
-}
-
 export class WebGpu implements Gpu {
   readonly name: string;
   readonly isHardware: boolean;
@@ -50,6 +43,7 @@ export class WebGpu implements Gpu {
   readonly #newLaunches: () => Launches;
   #launches: Launches;
   readonly #strays: Strays;
+  readonly #prints = new Prints();
   /** The uploads of the CPU tensors that traces have captured. */
   #constants = new WeakMap<Tensor, Tensor>();
 
@@ -86,7 +80,7 @@ export class WebGpu implements Gpu {
     const storage = this.#allocate(0);
     const reading = this.#read(storage, () => {});
     storage.release();
-    await reading;
+    await Promise.all([reading, this.#prints.finish()]);
   }
 
   dispose(): void {
@@ -104,8 +98,9 @@ export class WebGpu implements Gpu {
     return new Tensor(tensor.type, this.#storageOf(tensor, 'to'), 0);
   }
 
-  download({ storage, type }: Tensor): Promise<Tensor> {
-    return this.#read(storage as GpuStorage, (bytes) => copyOf(type, bytes));
+  async download({ storage, type }: Tensor): Promise<Tensor> {
+    const reading = this.#read(storage as GpuStorage, (bytes) => copyOf(type, bytes));
+    return (await Promise.all([reading, this.#prints.finish()]))[0];
   }
 
   run(binding: Binding, inputs: readonly Tensor[]): Tensor[] {
@@ -128,6 +123,11 @@ export class WebGpu implements Gpu {
         storages.push(this.#allocate(bytes, failed?.epoch));
       }
       if (!failed) this.#submit(launch, storages);
+      const { mailbox, deliveries } = launch.list;
+      if (mailbox >= 0) {
+        const mail = this.#read(storages[mailbox]!, (bytes) => bytes.slice());
+        this.#prints.expect(record.effects!, deliveries, mail);
+      }
       return resultTypes.map((type, index) => {
         const storage = storages[sources[index]!]!;
         storage.retain();
