@@ -46,7 +46,7 @@ void History::select(capture::TraceKey key) {
   userChose_ = true;
 }
 
-const capture::Function* History::function(int id) const {
+const capture::Function* History::function(int64_t id) const {
   const auto found = positionOfFunction_.find(id);
   return found == positionOfFunction_.end() ? nullptr : &activity_.functions[found->second];
 }

@@ -20,7 +20,7 @@ class History {
   [[nodiscard]] const capture::Activity& activity() const { return activity_; }
   [[nodiscard]] capture::TraceKey selection() const { return selection_; }
   // Each of these is null if there is no such thing.
-  [[nodiscard]] const capture::Function* function(int id) const;
+  [[nodiscard]] const capture::Function* function(int64_t id) const;
   [[nodiscard]] const capture::Trace* trace(capture::TraceKey key) const;
   [[nodiscard]] std::shared_ptr<const capture::Program> program(capture::TraceKey key) const;
   // "predict #2".
@@ -28,7 +28,7 @@ class History {
 
  private:
   capture::Activity activity_;
-  std::map<int, size_t> positionOfFunction_;
+  std::map<int64_t, size_t> positionOfFunction_;
   capture::TraceKey selection_;
   bool userChose_ = false;
 };

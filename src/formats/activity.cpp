@@ -39,7 +39,7 @@ std::vector<std::string> texts(const JsonCursor& json) {
 }
 
 TraceKey readKey(const JsonCursor& json) {
-  return {identifier(json["function"]), identifier(json["trace"])};
+  return {count(json["function"]), identifier(json["trace"])};
 }
 
 Program readProgram(const JsonCursor& json) {
@@ -85,7 +85,7 @@ Trace readTrace(const JsonCursor& json) {
 }
 
 Function readFunction(const JsonCursor& json) {
-  Function function{.id = identifier(json["id"]),
+  Function function{.id = count(json["id"]),
                     .name = json["name"].text(),
                     .site = json["site"].text(),
                     .timesJitted = count(json["timesJitted"]),

@@ -71,7 +71,7 @@ struct Trace {
 };
 
 struct Function {
-  int id = 0;
+  int64_t id = 0;
   std::string name;
   std::string site;
   // How many functions have been jitted at that site, if it happens again and again; else 0.
@@ -85,7 +85,7 @@ struct Function {
 };
 
 struct TraceKey {
-  int function = 0;
+  int64_t function = 0;
   int trace = 0;
 
   bool operator==(const TraceKey&) const = default;
