@@ -1,23 +1,14 @@
 // node bench/inspector.js    the browser inspector's CPU time per frame, under real input
-// A frame is all that its animation callback does: layout, drawing and WebGL's calls.
+// A frame is all that its animation callback does: layout, drawing and WebGL's calls. Its time is
+// the main thread's, from Chromium's trace, so a software GPU or a busy machine adds little.
 import { withPage } from '../tests/browser/chromium.js';
 import { pageOptions, screenIn } from '../tests/browser/inspector/screen.js';
-import { crossOriginIsolation } from '../tests/browser/server.js';
 
 const budget = 16;
 
 async function setUp() {
   const tj = await import('treejit');
   const { inspect } = await import('treejit/inspector');
-  const frames = (window.frameTimes = []);
-  const request = requestAnimationFrame;
-  window.requestAnimationFrame = (draw) =>
-    request(() => {
-      const start = performance.now();
-      draw();
-      frames.push(performance.now() - start);
-    });
-
   const loss = (weights, x) => weights.reduce((h, w) => h.mul(w).tanh().add(h), x).sum();
   const weights = Array.from({ length: 500 }, () => tj.ones([8]));
   tj.jit(tj.grad(loss), { name: 'deep' })(weights, tj.ones([8]));
@@ -44,8 +35,8 @@ async function measure(page) {
   const { mouse } = page;
   const nextFrame = () => page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 20)));
   const sweep = (x) =>
-    repeat(40, (step) => mouse.move(x + 3 * step, 500 - 2 * step).then(nextFrame));
-  const scroll = (distance) => repeat(40, () => mouse.wheel(0, distance).then(nextFrame));
+    repeat(12, (step) => mouse.move(x + 3 * step, 500 - 2 * step).then(nextFrame));
+  const scroll = (distance) => repeat(12, () => mouse.wheel(0, distance).then(nextFrame));
   const drag = async () => {
     await mouse.move(200, 500);
     await mouse.down();
@@ -54,10 +45,12 @@ async function measure(page) {
   };
   const rows = {};
   const row = async (title, act) => {
-    await page.evaluate(() => (window.frameTimes.length = 0));
+    const browser = page.context().browser();
+    await browser.startTracing(page, { categories: ['devtools.timeline'] });
     await act();
-    await nextFrame();
-    const times = (await page.evaluate(() => window.frameTimes)).toSorted((a, b) => a - b);
+    const { traceEvents } = JSON.parse(await browser.stopTracing());
+    const frames = traceEvents.filter(({ name, tdur }) => name === 'FireAnimationFrame' && tdur);
+    const times = frames.map(({ tdur }) => tdur / 1000).toSorted((a, b) => a - b);
     const at = (share) => Number(times[Math.floor(share * (times.length - 1))].toFixed(1));
     rows[title] = {
       frames: times.length,
@@ -78,7 +71,7 @@ async function measure(page) {
   await row('100,000 leaves unfolded, scrolling', () => scroll(4000));
   await screen.click('Search paths and types');
   await row('100,000 leaves, searching', () =>
-    repeat(3, async () => {
+    repeat(1, async () => {
       for (const key of '[512].w7') await screen.type(key).then(nextFrame);
       await repeat(8, () => screen.press('Backspace').then(nextFrame));
     }),
@@ -88,8 +81,8 @@ async function measure(page) {
   await row(`${nodes}, panning`, drag);
   await screen.type('f');
   await row(`${nodes} all in view, panning`, drag);
-  await row(`${nodes}, zooming`, () => scroll(-60));
+  await row(`${nodes}, zooming`, () => scroll(-240));
   console.table(rows);
 }
 
-await withPage(measure, { pageOptions, headers: crossOriginIsolation });
+await withPage(measure, { pageOptions });

@@ -1,6 +1,7 @@
 #include "model/tree_rows.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace treejit::inspector {
@@ -8,7 +9,7 @@ namespace {
 
 constexpr int shortList = 120;
 
-void toLowerCase(std::string& text) {
+void toLowerCase(std::span<char> text) {
   for (char& character : text) {
     if (character >= 'A' && character <= 'Z') character = static_cast<char>(character - 'A' + 'a');
   }
@@ -59,16 +60,19 @@ void TreeRows::reveal(NodeId node) {
   list();
 }
 
-void TreeRows::indexWords() {
+bool TreeRows::prepareSearch(int nodeCount) {
   const Structure& structure = outline_->structure();
-  wordEnds_.push_back(0);
-  for (NodeId node = 0; node < structure.nodeCount(); ++node) {
+  if (wordEnds_.empty()) wordEnds_.push_back(0);
+  const size_t known = words_.size();
+  auto node = static_cast<NodeId>(wordEnds_.size() / 2);
+  for (; node < structure.nodeCount() && nodeCount > 0; ++node, --nodeCount) {
     words_ += outline_->step(node);
     wordEnds_.push_back(words_.size());
     if (structure.isLeaf(node)) words_ += outline_->summary(node);
     wordEnds_.push_back(words_.size());
   }
-  toLowerCase(words_);
+  toLowerCase(std::span(words_).subspan(known));
+  return node == structure.nodeCount();
 }
 
 void TreeRows::findMatches(const std::string& wanted) {
@@ -99,7 +103,7 @@ void TreeRows::search(std::string_view text) {
   matches_.clear();
   matchedTotals_ = {};
   if (isSearching_) {
-    if (wordEnds_.empty()) indexWords();
+    prepareSearch(structure.nodeCount());
     std::string wanted(text);
     toLowerCase(wanted);
     findMatches(wanted);

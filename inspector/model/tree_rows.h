@@ -35,12 +35,13 @@ class TreeRows {
   // Keeps the nodes whose path or summary holds the text, in any ASCII case, with their ancestors
   // and descendants. An empty text brings back the whole tree as it was folded.
   void search(std::string_view text);
+  // Does some of the first search's work ahead of it. Returns whether none is left.
+  bool prepareSearch(int nodeCount);
   // Only the outermost count.
   [[nodiscard]] const std::vector<NodeId>& matches() const { return matches_; }
   [[nodiscard]] const Totals& matchedTotals() const { return matchedTotals_; }
 
  private:
-  void indexWords();
   void findMatches(const std::string& wanted);
   void list();
 

@@ -162,6 +162,12 @@ void StructurePanel::open(const std::shared_ptr<const Outline>& value) {
 }
 
 void StructurePanel::drawSearch(Rect row) {
+  // Spread over a few frames, so that the first key does not stall. A huge tree waits for it.
+  constexpr int nodesPerFrame = 10'000;
+  if (tree_->outline().structure().nodeCount() <= 30 * nodesPerFrame &&
+      !tree_->prepareSearch(nodesPerFrame)) {
+    ui::anotherFrameIsWanted() = true;
+  }
   if (!ui::searchField(row, "Search paths and types", query_)) return;
   tree_->search(query_);
   if (!tree_->matches().empty()) selected_ = tree_->matches().front();

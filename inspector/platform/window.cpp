@@ -5,6 +5,8 @@
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
+#include <utility>
+
 #include "base/error.h"
 
 namespace treejit::inspector {
@@ -80,6 +82,7 @@ bool Window::draw(App& app, float density) {
 
   ImGui::NewFrame();
   app.frame();
+  if (std::exchange(ui::anotherFrameIsWanted(), false)) wake();
   ImGui::Render();
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   glfwSwapBuffers(handle_);

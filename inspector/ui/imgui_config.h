@@ -6,6 +6,8 @@
 #define IMGUI_DISABLE_DEMO_WINDOWS
 #define IMGUI_DISABLE_FILE_FUNCTIONS
 #define IMGUI_DISABLE_OBSOLETE_FUNCTIONS
+// It would bring in all of immintrin.h for one square root.
+#define IMGUI_DISABLE_SSE
 // Emoji lie beyond 16 bits.
 #define IMGUI_USE_WCHAR32
 // A heat map has more than 65,536 vertices, and WebGL cannot offset 16-bit indices.

@@ -77,6 +77,11 @@ std::string& statusNote() {
   return note;
 }
 
+bool& anotherFrameIsWanted() {
+  static bool isWanted = false;
+  return isWanted;
+}
+
 bool button(Rect& row, std::string_view label) {
   const Rect area = row.takeRight(textWidth(label, Font::Small) + 22).withHeight(controlHeight);
   row.takeRight(6);

@@ -33,6 +33,9 @@ bool copyRequested();
 void copy(const std::string& text);
 std::string& statusNote();
 
+// Set by a panel that has work left for the next frame.
+bool& anotherFrameIsWanted();
+
 // Takes its place from the right of `row`.
 bool button(Rect& row, std::string_view label);
 // Underlined tabs, taken from the left of `row`. Returns whether `current` changed.

@@ -6,6 +6,7 @@
 
 #include <string>
 
+#include "bindings/wasm_backend.h"
 #include "function/export.h"
 #include "kernel/plan_words.h"
 
@@ -32,6 +33,7 @@ void writePlanWords(JsonWriter& json, const Function& function, const Trace& tra
   json.close("]").raw("symbols", "[");
   for (const int64_t size : trace.exampleSymbols()) json.integer("", size);
   json.close("]").raw("compiles", function.options().compiles ? "true" : "false");
+  json.raw("relaxedSimd", hasRelaxedSimd() ? "true" : "false");
 }
 
 std::string exportGlobalActivity(double firstFunction, double programsSinceMs) {

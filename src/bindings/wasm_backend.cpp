@@ -64,6 +64,8 @@ void release(Entry entry) {
   freeSlots().push_back(entry);
 }
 
+}  // namespace
+
 bool hasRelaxedSimd() {
   wasm::Assembler code(0);
   const wasm::Local zero = code.constant({});
@@ -72,8 +74,6 @@ bool hasRelaxedSimd() {
   const std::string module = wasm::encodeModule({&probe, 1});
   return isValidModule(module.data(), module.size());
 }
-
-}  // namespace
 
 std::vector<std::shared_ptr<const Executable>> compileToWasm(
     std::span<const kernel::Kernel> kernels) {

@@ -14,4 +14,6 @@ namespace treejit {
 std::vector<std::shared_ptr<const Executable>> compileToWasm(
     std::span<const kernel::Kernel> kernels);
 
+bool hasRelaxedSimd();
+
 }  // namespace treejit

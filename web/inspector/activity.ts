@@ -13,13 +13,14 @@ export const activity = (): ActivityBindings => embind<ActivityBindings>();
 
 /** src/bindings/formats/plans.cpp */
 interface PlanBindings {
-  describePlan(words: number[], symbols: number[], compiles: boolean): string;
+  describePlan(words: number[], symbols: number[], compiles: boolean, relaxedSimd: boolean): string;
 }
 
 interface DraftProgram {
   words: number[];
   symbols: number[];
   compiles: boolean;
+  relaxedSimd: boolean;
 }
 
 /** The JSON of src/formats/activity.h. The core leaves plans for the formats module to spell. */
@@ -29,9 +30,9 @@ export function activityJson(firstFunction = 0, programsSince = 0): string {
   if (json.includes('"programs":[]')) return json;
   const draft = JSON.parse(json) as { programs: DraftProgram[] };
   const programs = withFormats((bindings: PlanBindings) =>
-    draft.programs.map(({ words, symbols, compiles, ...graph }) => ({
+    draft.programs.map(({ words, symbols, compiles, relaxedSimd, ...graph }) => ({
       ...graph,
-      ...(JSON.parse(bindings.describePlan(words, symbols, compiles)) as object),
+      ...(JSON.parse(bindings.describePlan(words, symbols, compiles, relaxedSimd)) as object),
     })),
   );
   return JSON.stringify({ ...draft, programs });

@@ -50,7 +50,7 @@ export class Snapshot {
   /** `json` is the activity that goes with the values. */
   async toFile(json: string): Promise<Uint8Array<ArrayBuffer>> {
     const texts = { 'activity.json': json, 'values.json': JSON.stringify(this.#values) };
-    const parts = [...(await Promise.all(this.#parts))];
+    const parts = await Promise.all(this.#parts);
     for (const [name, text] of Object.entries(texts)) {
       const bytes = utf8(text);
       parts.push({ name, dtype: 'uint8', shape: [bytes.length], bytes: () => bytes });

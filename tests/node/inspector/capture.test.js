@@ -44,6 +44,7 @@ test('a capture has the history from before it, evicted traces too', async () =>
     [2, 3],
   );
   assert.equal(programs[0].nodes[programs[0].outputs[0]].op, 'mul');
+  assert.match(programs[0].kernels[0].code, /f32x4\.mul/);
 });
 
 test('calls are timed only while recording, and only the latest are kept', async () => {
