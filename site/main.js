@@ -1,4 +1,5 @@
 // The front page: examples in an editor, beside the live inspector.
+/* oxlint-disable import/default -- the build imports the examples as text */
 import { inspect } from 'treejit/inspector';
 import { createEditor } from './editor.js';
 import amplitudeFit from './examples/amplitude-fit.js';
