@@ -47,3 +47,9 @@ export function* simulate({ count, batchSize, seed, parameters = null }) {
     yield { pairs: tj.nest.map((x) => tj.tensor(x), pairs), weight: tj.ones([size], 'float64') };
   }
 }
+
+// The same events, made anew on each pass, so that only one batch is ever in memory.
+export function stream(options) {
+  const [example] = simulate({ ...options, count: 1 });
+  return tj.data.fromIterable(() => simulate(options), tj.specOf(example, { batch: true }));
+}

@@ -2,7 +2,7 @@
 import * as tj from 'treejit';
 import { plot } from '../support/plot.js';
 import { progress } from '../support/progress.js';
-import { ranges, simulate } from './events.js';
+import { ranges, simulate, stream } from './events.js';
 import { createLikelihood } from './likelihood.js';
 import { minimize } from './minimize.js';
 import { intensity, trueParameters } from './model.js';
@@ -27,7 +27,9 @@ const histograms = tj.jit(
 
 function plotProjections({ data, monteCarlo }, parameters) {
   const total = (batches, model) =>
-    batches.map((batch) => histograms(batch, model)).reduce((a, b) => tj.nest.map(tj.add, a, b));
+    Array.from(batches, (batch) => histograms(batch, model)).reduce((a, b) =>
+      tj.nest.map(tj.add, a, b),
+    );
   const [seen, expected] = [total(data, null), total(monteCarlo, parameters)];
   const panels = Object.entries(ranges).map(([name, [low, high]]) => {
     const x = Array.from({ length: bins }, (_, bin) => low + ((bin + 0.5) * (high - low)) / bins);
@@ -44,12 +46,13 @@ function plotProjections({ data, monteCarlo }, parameters) {
   return plot(panels);
 }
 
-export async function fitAmplitudes({ dataCount, monteCarloCount, batchSize }) {
+export async function fitAmplitudes({ dataCount, monteCarloCount, batchSize, streams = false }) {
   const truth = trueParameters();
   await progress(`Simulating ${dataCount} data and ${monteCarloCount} Monte-Carlo events`);
+  const uniform = { count: monteCarloCount, batchSize, seed: 2 };
   const events = {
     data: [...simulate({ count: dataCount, batchSize, seed: 1, parameters: truth })],
-    monteCarlo: [...simulate({ count: monteCarloCount, batchSize, seed: 2 })],
+    monteCarlo: streams ? stream(uniform) : [...simulate(uniform)],
   };
 
   const [trueVector, unravel] = tj.nest.ravel(truth);
