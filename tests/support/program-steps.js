@@ -267,9 +267,9 @@ function whileLoop(_, x, find) {
 
 // Repeats make a step likelier.
 export const steps = [
-  ...[unary, unary, elementary, elementary, binary, binary, binary, binary, binary, binary],
-  ...[compare, select, cast, reduction, reduction, reduction, alongAxis, permute, reshape],
-  ...[slice, join, gather, matmul, matmul],
-];
+  [unary, unary, elementary, elementary, binary, binary, binary, binary, binary, binary],
+  [compare, select, cast, reduction, reduction, reduction, alongAxis, permute, reshape],
+  [slice, join, gather, matmul, matmul],
+].flat();
 
 export const controlSteps = [branch, scan, whileLoop];

@@ -3,8 +3,21 @@ import { ValueError } from '../errors.js';
 import { requireFunction } from '../transform/steps.js';
 
 const names = [
-  ...['abs', 'all', 'any', 'enumerate', 'filter', 'float', 'forLoop', 'int'],
-  ...['len', 'map', 'next', 'print', 'range', 'sorted', 'zip'],
+  'abs',
+  'all',
+  'any',
+  'enumerate',
+  'filter',
+  'float',
+  'forLoop',
+  'int',
+  'len',
+  'map',
+  'next',
+  'print',
+  'range',
+  'sorted',
+  'zip',
 ] as const;
 
 export type BuiltinName = (typeof names)[number];

@@ -5,8 +5,18 @@ import { assemble, flattenNamed, leavesAt } from '../nest/structure.js';
 import { share, Tensor } from '../tensor/tensor.js';
 import { inTrace, requireFunction } from '../transform/steps.js';
 import { exchange, inRegion, type ControlExports } from './regions.js';
-import { describe, disagreement, isAlike, isData, isTensor, isWeak } from './values.js';
-import { toTensor, verdictOf, type AsTensors, type OrPlain } from './values.js';
+import {
+  describe,
+  disagreement,
+  isAlike,
+  isData,
+  isTensor,
+  isWeak,
+  toTensor,
+  verdictOf,
+  type AsTensors,
+  type OrPlain,
+} from './values.js';
 
 const remedy = 'onFalse must give the structure, dtypes and shapes that onTrue gives.';
 
@@ -59,7 +69,7 @@ function stageBranch(test: Tensor, onTrue: () => unknown, onFalse: () => unknown
 export function cond<Result>(
   test: Tensor,
   onTrue: () => Result,
-  onFalse: () => OrPlain<NoInfer<Result>>,
+  onFalse: () => OrPlain<Result>,
 ): AsTensors<Result>;
 export function cond<Result>(test: boolean, onTrue: () => Result, onFalse: () => Result): Result;
 export function cond<Result>(

@@ -16,8 +16,15 @@ import { holdsTensor, scanTable } from './scan.js';
 import { stageLoop } from './stage-loop.js';
 import { LoopState } from './state.js';
 import { Table } from './table.js';
-import { describe, isData, isTensor, toTensor, verdictOf } from './values.js';
-import type { AsTensors, OrPlain } from './values.js';
+import {
+  describe,
+  isData,
+  isTensor,
+  toTensor,
+  verdictOf,
+  type AsTensors,
+  type OrPlain,
+} from './values.js';
 import { flagOf, type IfTensorIn, type StateOf } from './while-loop.js';
 
 export interface ForLoopOptions<State> {
@@ -160,7 +167,7 @@ function loopOverIterable(iterable: Iterable<unknown>, body: Body, state: unknow
 /** A loop over tensors whose elements are `Element`. */
 type OverTensors<Source, Element, State> = [
   source: Source,
-  body: (state: AsTensors<State>, element: Element) => OrPlain<NoInfer<State>>,
+  body: (state: AsTensors<State>, element: Element) => OrPlain<State>,
   state: State,
   options?: ForLoopOptions<AsTensors<State>>,
 ];
@@ -179,9 +186,9 @@ export function forLoop<State>(
 export function forLoop<State>(
   range: Range,
   body: (
-    state: StateOf<NoInfer<State>>,
+    state: NoInfer<StateOf<State>>,
     index: IfTensorIn<State, Tensor, number>,
-  ) => OrPlain<NoInfer<State>>,
+  ) => OrPlain<State>,
   state: State,
   options?: ForLoopOptions<StateOf<State>>,
 ): StateOf<State>;

@@ -9,8 +9,17 @@ import { inTrace, requireFunction, requireOptions } from '../transform/steps.js'
 import { stageLoop } from './stage-loop.js';
 import { LoopState } from './state.js';
 import { stackRows, Table } from './table.js';
-import { describe, disagreement, isAlike, isData, isGrid, isTensor, toTensor } from './values.js';
-import type { AsTensors, OrPlain } from './values.js';
+import {
+  describe,
+  disagreement,
+  isAlike,
+  isData,
+  isGrid,
+  isTensor,
+  toTensor,
+  type AsTensors,
+  type OrPlain,
+} from './values.js';
 
 export interface ScanOptions {
   /** The number of turns, where `xs` is null. */
@@ -121,7 +130,7 @@ export function scan<Carry, X extends number | string | boolean | bigint, Y>(
   options?: ScanOptions,
 ): [Carry, Y[]];
 export function scan<Carry, Xs extends Tensor | TypedArray | object | null, Y>(
-  step: (carry: AsTensors<Carry>, x: AsTensors<Xs>) => readonly [OrPlain<NoInfer<Carry>>, Y],
+  step: (carry: AsTensors<Carry>, x: AsTensors<Xs>) => readonly [OrPlain<Carry>, Y],
   init: Carry,
   xs: Xs,
   options?: ScanOptions,

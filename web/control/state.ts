@@ -3,8 +3,17 @@
 // A plain number in it starts as a weak tensor, and may take another dtype and shape from the body.
 import { assemble, flattenNamed, leavesAt, type Structure } from '../nest/structure.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { describe, disagreement, isAlike, isData, isTensor } from './values.js';
-import { isWeak, settled, toTensor, weak } from './values.js';
+import {
+  describe,
+  disagreement,
+  isAlike,
+  isData,
+  isTensor,
+  isWeak,
+  settled,
+  toTensor,
+  weak,
+} from './values.js';
 
 export class LoopState {
   /** Tensors, and static values that never change. */

@@ -12,6 +12,8 @@ import { allocateTensor, handOver, type Tensor } from '../tensor/tensor.js';
 import { checkedTypeOf, typeOf, type TensorType } from '../tensor/type.js';
 import { isGrid, toTensor } from './values.js';
 
+export type Run = readonly [begin: number, end: number];
+
 const isOnCpu = ({ storage }: Tensor) => storage instanceof Block;
 
 /** The bytes hold until the next tensor is made. */
@@ -37,7 +39,7 @@ export class Table<Row = unknown> implements Iterable<Row> {
   readonly columns: Tensor[];
   /** @internal */
   readonly length: Dim;
-  #rowTypes: TensorType[] | undefined;
+  readonly #rowTypes: TensorType[] = [];
 
   /** @internal Arrays of numbers count as tensors. `root` names the tree in errors. */
   constructor(tree: unknown, root: string) {
@@ -72,26 +74,25 @@ export class Table<Row = unknown> implements Iterable<Row> {
     return assemble(this.structure, parts) as never;
   }
 
-  /** @internal One row, or a batch of them. */
-  gather(rows: number | readonly number[]): never {
+  /** @internal One row, or a batch of runs of rows. */
+  gather(rows: number | readonly Run[]): never {
     const isBatch = typeof rows !== 'number';
-    const positions = isBatch ? rows : [rows];
+    const runs: readonly Run[] = isBatch ? rows : [[rows, rows + 1]];
+    const count = runs.reduce((total, [begin, end]) => total + end - begin, 0);
     const copy = (column: Tensor, index: number) => {
-      if (!isOnCpu(column)) return column.take(rows, 0);
-      const rowType = ((this.#rowTypes ??= [])[index] ??= typeOf(
-        column.dtype,
-        column.shape.slice(1),
-      ));
+      if (!isOnCpu(column)) {
+        const positions = ([begin, end]: Run) =>
+          Array.from({ length: end - begin }, (_, at) => begin + at);
+        return column.take(isBatch ? runs.flatMap(positions) : rows, 0);
+      }
+      const rowType = (this.#rowTypes[index] ??= typeOf(column.dtype, column.shape.slice(1)));
       const { dtype, shape, bytes } = rowType;
-      const [part, target] = blank(
-        isBatch ? checkedTypeOf(dtype, [rows.length, ...shape]) : rowType,
-      );
+      const [part, target] = blank(isBatch ? checkedTypeOf(dtype, [count, ...shape]) : rowType);
       const source = borrowBytes(column, '');
-      // Neighbours go together.
-      for (let begin = 0, end = 1; begin < positions.length; begin = end++) {
-        while (end < positions.length && positions[end] === positions[end - 1]! + 1) end++;
-        const start = positions[begin]! * bytes;
-        target.set(source.subarray(start, start + (end - begin) * bytes), begin * bytes);
+      let filled = 0;
+      for (const [begin, end] of runs) {
+        target.set(source.subarray(begin * bytes, end * bytes), filled);
+        filled += (end - begin) * bytes;
       }
       return part;
     };

@@ -5,8 +5,13 @@ import { spellLeaf } from '../nest/spelling.js';
 import { fits } from '../spec/spec.js';
 import { fromNumber, fromTypedArray, scalar, tensor } from '../tensor/create.js';
 import { Dim } from '../tensor/dim.js';
-import { defaultFloat, isInexact, isTypedArray } from '../tensor/dtype.js';
-import type { DType, TypedArray } from '../tensor/dtype.js';
+import {
+  defaultFloat,
+  isInexact,
+  isTypedArray,
+  type DType,
+  type TypedArray,
+} from '../tensor/dtype.js';
 import type { TensorData } from '../tensor/elements.js';
 import { Block } from '../tensor/heap.js';
 import { handOver, requireElements, share, Tensor } from '../tensor/tensor.js';
@@ -27,8 +32,8 @@ export type AsTensors<Tree, Leaf = Tensor> = unknown extends Tree
           ? { -readonly [Key in keyof Tree]: AsTensors<Tree[Key], Leaf> }
           : Tree;
 
-/** `Tree` as a function may give it, where it is to become tensors. */
-export type OrPlain<Tree> = AsTensors<Tree, Tensor | Plain>;
+/** `Tree` as a function may give it, where it is to become tensors. The tuple keeps others tuples. */
+export type OrPlain<Tree> = NoInfer<AsTensors<Tree, Tensor | Plain>> | readonly [never];
 
 export const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;
 const isPrimitive = (value: unknown) => ['number', 'boolean', 'bigint'].includes(typeof value);

@@ -41,8 +41,8 @@ function loopOverTensors(first: unknown, test: Step, body: Step, state: LoopStat
  * Once the test gives a tensor, numbers in the state become tensors, and a trace stages the loop.
  */
 export function whileLoop<State>(
-  test: (state: StateOf<NoInfer<State>>) => Tensor | boolean,
-  body: (state: StateOf<NoInfer<State>>) => OrPlain<NoInfer<State>>,
+  test: (state: NoInfer<StateOf<State>>) => Tensor | boolean,
+  body: (state: NoInfer<StateOf<State>>) => OrPlain<State>,
   state: State,
 ): StateOf<State>;
 export function whileLoop<State>(

@@ -1,6 +1,6 @@
 // One pass over a dataset, as a chain of stages. Each pulls from the one before it only what it
 // needs, and keeps its progress if that throws or has to wait.
-import { stackRows, type Table } from '../control/table.js';
+import { stackRows, type Run, type Table } from '../control/table.js';
 import { describe, disagreement, isAlike, verdictOf } from '../control/values.js';
 import { assemble, flattenNamed, leavesAt } from '../nest/structure.js';
 import type { Tensor } from '../tensor/tensor.js';
@@ -12,19 +12,28 @@ export interface Cursor {
   close?(): unknown;
   /** If there is one, `pull` gives numbers of its rows, so that a batch is copied only once. */
   readonly table?: Table | undefined;
+  /** Pulls up to `count` rows of the table at once. */
+  pullRun?(count: number): Run;
+}
+
+function after(source: Cursor, pull: Cursor['pull'], table?: Table): Cursor {
+  return { pull, table, wait: () => source.wait!(), close: () => source.close?.() };
 }
 
 const isElement = (item: unknown) => item !== null && item !== undefined;
 
 /** Gives elements, never row numbers. */
-export function mapped(source: Cursor, change = (element: unknown, _: number) => element): Cursor {
+export function mapped(
+  source: Cursor,
+  change: (element: unknown, index: number) => unknown = (element) => element,
+): Cursor {
   let index = 0;
   const pull = () => {
     const item = source.pull();
     if (!isElement(item)) return item;
     return change(source.table ? source.table.gather(item as number) : item, index++);
   };
-  return { ...source, table: undefined, pull };
+  return after(source, pull);
 }
 
 export function filtered(source: Cursor, keeps: (element: never) => unknown): Cursor {
@@ -35,7 +44,7 @@ export function filtered(source: Cursor, keeps: (element: never) => unknown): Cu
       if (!isElement(item) || Number(verdictOf(keeps(item as never), 'filter'))) return item;
     }
   };
-  return { ...elements, pull };
+  return after(source, pull);
 }
 
 export function taken(source: Cursor, count: number): Cursor {
@@ -44,7 +53,7 @@ export function taken(source: Cursor, count: number): Cursor {
     if (isElement(item)) count--;
     return item;
   };
-  return { ...source, pull };
+  return after(source, pull, source.table);
 }
 
 /** Pulls until `items` has `count`, or the source ends. False if it must wait. */
@@ -94,7 +103,7 @@ export function shuffled(source: Cursor, bufferSize: number, seed: number, pass:
     buffer.pop();
     return item;
   };
-  return { ...source, pull };
+  return after(source, pull, source.table);
 }
 
 function stackElements(elements: unknown[]): unknown {
@@ -114,12 +123,19 @@ function stackElements(elements: unknown[]): unknown {
 }
 
 export function batched(source: Cursor, size: number, dropsRemainder: boolean): Cursor {
+  const { table, pullRun } = source;
+  const least = dropsRemainder ? size : 1;
   const items: unknown[] = [];
   const pull = () => {
+    if (table && pullRun) {
+      const run = pullRun(size);
+      return run[1] - run[0] < least ? null : table.gather([run]);
+    }
     if (!fill(items, size, source)) return undefined;
-    if (items.length < (dropsRemainder ? size : 1)) return null;
+    if (items.length < least) return null;
     const batch = items.splice(0);
-    return source.table ? source.table.gather(batch as number[]) : stackElements(batch);
+    if (!table) return stackElements(batch);
+    return table.gather((batch as number[]).map((row) => [row, row + 1]));
   };
-  return { ...source, table: undefined, pull };
+  return after(source, pull);
 }

@@ -39,7 +39,11 @@ export function fromSlices<Tree>(tree: Tree): Dataset<Rows<Tree>> {
   const count = Number(table.length);
   const open = (): Cursor => {
     let row = 0;
-    return { table, pull: () => (row < count ? row++ : null) };
+    return {
+      table,
+      pull: () => (row < count ? row++ : null),
+      pullRun: (most) => [row, (row = Math.min(count, row + most))],
+    };
   };
   const specs = table.columns.map(({ shape, dtype }) => new Spec(shape.slice(1), dtype));
   return new Dataset(open, () => table.assemble(specs as never));

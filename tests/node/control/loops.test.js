@@ -117,7 +117,7 @@ test('scan takes and gives structures, at any length', () => {
 test('numbers in a state take the dtype and shape that the body gives them', () => {
   const f = (xs) =>
     tj.scan(
-      ({ total, previous, rate, count }, x) => [
+      ({ total, rate, count }, x) => [
         { total: total.add(x), previous: total, rate, count: count.add(1) },
         [total, x.mul(rate)],
       ],

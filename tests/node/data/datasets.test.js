@@ -51,9 +51,9 @@ test('stages compose alike over slices and over iterables', () => {
 test('map may read its elements, and then needs a spec to be traced', () => {
   const data = fromSlices(int32([1, 2]));
   const twice = (x) => 2 * x.item();
-  assert.deepEqual(plain([...data.map(twice)]), [2, 4]);
+  assert.deepEqual(plain(Array.from(data.map(twice))), [2, 4]);
   assert.throws(() => data.map(twice).elementSpec, /second argument/);
-  assert.deepEqual(dtypes([...data.map(twice, integer)]), ['int32', 'int32']);
+  assert.deepEqual(dtypes(Array.from(data.map(twice, integer))), ['int32', 'int32']);
 });
 
 test('shuffle permutes evenly, anew in each pass, and repeats for a seed', () => {
@@ -118,7 +118,7 @@ test('a generator function is read anew and closed; a used-up generator is refus
 test('an async dataset serves for await, and nothing else', async () => {
   let pulled = 0;
   async function* count() {
-    for (;;) yield await pulled++;
+    for (;;) yield await Promise.resolve(pulled++);
   }
   const data = fromAsyncIterable(count, integer)
     .take(5)
