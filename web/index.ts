@@ -8,6 +8,7 @@ export type { Stats } from './function/cache.js';
 export type { ConcreteFunction } from './function/concrete.js';
 export { jit, type JitOptions, type Jitted } from './function/jit.js';
 export { opaque } from './function/opaque.js';
+export { loadFunction } from './function/saved.js';
 export { variable, Variable } from './function/variable.js';
 export { webgpu, type Gpu, type GpuMemoryUse, type GpuProvider } from './gpu/index.js';
 export { grad, hessian, jacobian, valueAndGrad, type GradOptions } from './transform/grad.js';

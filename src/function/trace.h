@@ -37,6 +37,8 @@ struct Code {
   // The plan moves into the program when the CPU first needs it.
   Plan idlePlan;
   std::shared_ptr<const Program> program;
+  // As it was traced, for saving: optimizing drops what derivatives need. Empty for an eager op.
+  Graph traced;
 
   [[nodiscard]] const Plan& plan() const { return program ? program->plan : idlePlan; }
 };

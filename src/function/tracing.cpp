@@ -19,7 +19,7 @@ size_t footprintOf(const Trace& trace) {
   constexpr size_t perInstruction = 100;
   const Code& code = *trace.code;
   size_t bytes = trace.signature.footprint() + code.results.footprint() +
-                 (perNode * static_cast<size_t>(code.graph.size())) +
+                 (perNode * static_cast<size_t>(code.graph.size() + code.traced.size())) +
                  (perStep * code.plan().steps.size());
   for (const kernel::Kernel& kernel : code.plan().kernels) {
     bytes += perKernel + (perInstruction * kernel.body.size());
@@ -114,15 +114,16 @@ Trace& Tracing::finish(Signature results, std::vector<Dim> resultSizes, bool ser
   }
   Trace& trace = *trace_;
   trace.code = std::make_unique<Code>(
-      Code{optimize(graph_), std::move(results), std::move(resultSizes), {}, {}});
+      Code{optimize(graph_), std::move(results), std::move(resultSizes), {}, {}, Graph(nullptr)});
   trace.code->idlePlan = lower(trace.code->graph);
   trace.symbolNames = graph_.symbols().names();
   trace.guards = graph_.symbols().guards();
+  const bool reports = !function_->options().isInternal;
+  if (reports) trace.code->traced = std::move(graph_);
   trace.bytes = footprintOf(trace);
   trace.traceMs = traced - trace.startMs;
   trace.compileMs = milliseconds() - traced;
 
-  const bool reports = !function_->options().isInternal;
   if (reports) trace.reason = reasonForTrace(*function_, trace.signature, trace.pattern);
   function_->insert(std::move(trace_), servesCall);
   if (reports) warnIfRetracing(*function_);

@@ -25,7 +25,8 @@ class Tracing {
   // A size for each axis of the signature.
   [[nodiscard]] const std::vector<Dim>& pattern() const { return trace_->pattern; }
 
-  // Compiles the graph, whose outputs are set, and caches it. `servesCall` is as for `insert`.
+  // Takes the graph, whose outputs are set, compiles and caches it. `servesCall` is as for
+  // `insert`.
   Trace& finish(Signature results, std::vector<Dim> resultSizes, bool servesCall);
 
  private:

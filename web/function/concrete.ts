@@ -12,6 +12,7 @@ import { Dispatcher } from './dispatcher.js';
 import { inline, type AnyFunction } from './jit.js';
 import { Outline } from './outline.js';
 import { recorder } from './recorder.js';
+import { saveTrace } from './saved.js';
 import { build } from './template.js';
 import { checkArguments } from './trace.js';
 import { Variable } from './variable.js';
@@ -26,6 +27,8 @@ export interface ConcreteMembers<Body extends AnyFunction> {
   readonly graph: string;
   /** The kernels and the steps that call them, as text. */
   readonly kernels: string;
+  /** A file for `loadFunction` and the native tools, with what it captured as it is now. */
+  save(): Uint8Array<ArrayBuffer>;
 }
 
 /** It refuses arguments that do not fit its signature, and shares its function's cache. */
@@ -84,5 +87,6 @@ export function concrete(cache: TraceCache, given: unknown[], site: string): unk
     outputSpecs: { value: outputSpecs, enumerable: true },
     graph: { get: () => text(false) },
     kernels: { get: () => text(true) },
+    save: { value: () => saveTrace(traceFor(examples), cache, examples) },
   });
 }

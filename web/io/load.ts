@@ -1,5 +1,5 @@
 // Reading a file's bytes as a tree of tensors.
-import { LimitError, ValueError } from '../errors.js';
+import { FormatError, LimitError, ValueError } from '../errors.js';
 import { withFormats } from '../formats/index.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { adoptBytes } from '../tensor/create.js';
@@ -73,7 +73,15 @@ export async function load(file: FileBytes, options: LoadOptions = {}): Promise<
   const tensors = new Map(found.map(([name, type, bytes]) => [name, adoptBytes(type, bytes)]));
   if (format === formatCodes.npy) return tensors.get('');
   const outline = options.flat ? undefined : metadata.get(outlineKey);
-  return outline === undefined ? Object.fromEntries(tensors) : readOutline(outline, tensors);
+  if (outline === undefined) return Object.fromEntries(tensors);
+  try {
+    return readOutline(outline, tensors);
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    throw new FormatError(
+      `${error.message} load(bytes, { flat: true }) gives its tensors by name.`,
+    );
+  }
 }
 
 /** The text that a file keeps beside its tensors, which are not read. */

@@ -18,7 +18,7 @@ const containers = ['', 'array', 'object', 'nullPrototypeObject', 'map', 'class'
 
 type Node = unknown[];
 
-function staticNode(value: unknown, steps: readonly Step[], role: string): Node {
+function staticNode(value: unknown, place: () => string, role: string): Node {
   if (value === undefined) return ['undefined'];
   if (typeof value === 'bigint') return ['bigint', String(value)];
   if (typeof value === 'number' && (!Number.isFinite(value) || Object.is(value, -0))) {
@@ -27,7 +27,7 @@ function staticNode(value: unknown, steps: readonly Step[], role: string): Node 
   if (value === null || ['number', 'string', 'boolean'].includes(typeof value)) {
     return ['value', value];
   }
-  const path = spellPath('tree', steps);
+  const path = place();
   throw new ValueError(
     `${path}: ${role}${spellLeaf(value)} cannot be saved. A file holds tensors, numbers, bigints, ` +
       'strings, booleans, null and undefined. Leave it out, or nest.register its class.',
@@ -39,23 +39,25 @@ function staticNode(value: unknown, steps: readonly Step[], role: string): Node 
 export function writeOutline(
   tree: unknown,
   store: (leaf: unknown, steps: readonly Step[]) => string | undefined,
+  root = 'tree',
 ): string {
   const nodes: Node[] = [];
   const steps: Step[] = [];
-  const budget = new Budget(tree, 'tree');
+  const budget = new Budget(tree, root);
+  const place = () => spellPath(root, steps);
 
   const describe = (value: unknown, depth: number, isData: boolean): void => {
     const kind = kindOf(value);
     if (kind === NodeKind.Leaf) {
       const name = isData ? undefined : store(value, steps);
       const role = isData ? 'the static data ' : '';
-      nodes.push(name === undefined ? staticNode(value, steps, role) : ['tensor', name]);
+      nodes.push(name === undefined ? staticNode(value, place, role) : ['tensor', name]);
       return;
     }
     const branch = budget.open(value, kind, depth);
     const { keys, children, registration } = branch;
     const keyNodes =
-      kind === NodeKind.Map ? keys!.map((key) => staticNode(key, steps, 'the key ')) : keys;
+      kind === NodeKind.Map ? keys!.map((key) => staticNode(key, place, 'the key ')) : keys;
     nodes.push([
       containers[kind],
       keyNodes ?? children.length,
@@ -72,10 +74,8 @@ export function writeOutline(
   return JSON.stringify({ version, nodes });
 }
 
-const flatRemedy = 'load(bytes, { flat: true }) gives its tensors by name.';
-
 function refuse(fault = 'is damaged'): never {
-  throw new FormatError(`The file's record of its tree ${fault}. ${flatRemedy}`);
+  throw new FormatError(`The file's record of its tree ${fault}.`);
 }
 
 function staticValue(node: unknown): unknown {
