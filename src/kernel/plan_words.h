@@ -10,7 +10,7 @@
 
 namespace treejit {
 
-// All but `stepOfNode`.
+// All but `stepOfNode` and the guards of While steps, which no GPU runs.
 std::vector<uint32_t> encodePlan(const Plan& plan);
 Plan decodePlan(std::span<const uint32_t> words);
 
