@@ -26,10 +26,11 @@ function(treejit_add_module name library)
     -sEXPORTED_RUNTIME_METHODS=wasmMemory,wasmTable,stackSave,stackRestore)
 
   # Emscripten's own settings aim at the raw size, and these at the gzipped one: instances of a
-  # template stay whole and side by side, where gzip finds that they are alike.
+  # template stay whole and side by side, where gzip finds that they are alike. A lower limit on
+  # inlining would gzip a little smaller, but engines take time for each function on its first call.
   add_custom_command(OUTPUT ${name}.wasm ${name}.js DEPENDS ${linked} COMMENT "Optimising ${name}"
     COMMAND ${TREEJIT_WASM_OPT} ${linked}.wasm -o ${name}.wasm
-      --one-caller-inline-max-function-size=20 -Oz --reorder-functions-by-name
+      --one-caller-inline-max-function-size=100 -Oz --reorder-functions-by-name
       --strip-debug --strip-producers --strip-target-features
     COMMAND ${CMAKE_COMMAND} -E copy ${linked}.js ${name}.js)
   add_custom_target(${name} DEPENDS ${name}.wasm)

@@ -7,11 +7,12 @@ import { capture, Failure } from '../lib/process.js';
 import { embed } from './embed.js';
 import { entries } from './entries.js';
 import { fontFiles } from './inspector-sources.js';
+import { importMain, mainInOneChunk } from './one-chunk.js';
 
 const dist = join(root, 'dist');
 
 // Supplies the modules that have no source file: the entries' wrappers and Emscripten's output.
-function generatedModules(modules) {
+function generatedModules(modules, prelude = '') {
   const generate = (name) => {
     const output = modules[dirname(name)];
     if (name.endsWith('/embedded.js')) return embed(readFileSync(`${output}.wasm`));
@@ -20,7 +21,7 @@ function generatedModules(modules) {
     }
     const entry = name.slice('entry:'.length);
     const supplyCore = entry === 'manual' ? '' : `import './web/core/packaged.ts';`;
-    return `${supplyCore} export * from './${entries[entry]}';`;
+    return `${prelude} ${supplyCore} export * from './${entries[entry]}';`;
   };
   return {
     name: 'generated',
@@ -93,7 +94,7 @@ export async function bundle(modules, { dev }) {
     entryPoints: [...common.entryPoints, { in: 'web/cli/main.ts', out: 'cli' }],
     outdir: 'dist/node',
     platform: 'node',
-    plugins: [generated, nodeVariants],
+    plugins: [mainInOneChunk, generatedModules(modules, importMain), nodeVariants],
   };
   const results = await Promise.all([
     build({ ...common, ...forBrowsers }),
