@@ -1,3 +1,5 @@
+// Complex numbers.
+//
 // As in JAX, a cotangent c of z stands for the change Re(c * dz), with no conjugate. So the
 // pullbacks of holomorphic functions are those of their real namesakes.
 #include "ops/complex.h"

@@ -1,4 +1,4 @@
-// Convolution and pooling over [batch, spatial..., channels], through a sliding-window view.
+// Convolution and pooling: sliding-window views over [batch, spatial..., channels].
 #include <limits>
 
 #include "ops/families.h"

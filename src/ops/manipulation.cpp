@@ -1,4 +1,4 @@
-// Composites of views.
+// Changes of shape and order: composites of views.
 #include <algorithm>
 
 #include "base/checked.h"

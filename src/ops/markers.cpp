@@ -1,3 +1,4 @@
+// Marks for derivatives.
 #include "ops/families.h"
 
 namespace treejit::ops {

@@ -1,4 +1,4 @@
-// The reductions that users call.
+// Reductions: the ones that users call.
 #include <limits>
 
 #include "ops/families.h"

@@ -11,10 +11,8 @@ test('every op has a row in the conformance table', () => {
 });
 
 test('the manual names every op', () => {
-  const manual = ['tensors', 'derivatives']
-    .map((page) => readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'))
-    .join('');
-  const isNamed = ({ name }) => new RegExp(`\`${name.split('.').at(-1)}[\`(]`).test(manual);
+  const manual = readFileSync(new URL('../../docs/ops.md', import.meta.url), 'utf8');
+  const isNamed = ({ name }) => manual.includes(`\`${name}(`);
   assert.deepEqual(
     readOps().filter((op) => !isNamed(op)),
     [],
