@@ -44,6 +44,12 @@ const Primitive sigmoidPrimitive{
 Value relu(const Value& x) { return make(reluPrimitive, x); }
 Value sigmoid(const Value& x) { return makeInexact(sigmoidPrimitive, x); }
 
+void elu(Call& call) {
+  const Value x = inexact(call[0]);
+  // Masking the operand too keeps an overflow out of the derivative.
+  call.give(where(x > 0, x, expm1(where(x > 0, 0, x)) * call.operand(1, 1)));
+}
+
 void gelu(Call& call) {
   using std::numbers::sqrt2;
   const Value x = inexact(call[0]);
@@ -104,6 +110,8 @@ constexpr Op rows[] = {
     /// log(1 + exp(x)).
     {"nn.softplus", "x: Operand",
      [](Call& call) { call.give(logaddexp(call[0], weakNumber(call.graph(), 0))); }},
+    /// x where it is positive, and elsewhere alpha * expm1(x). alpha is 1 by default.
+    {"nn.elu", "x: Operand, alpha?: Operand", elu},
     /// The Gaussian error linear unit: its tanh form, unless approximate is false.
     {"nn.gelu", "x: Operand, options?: { approximate?: boolean }", gelu},
     /// exp(x) scaled to sum to 1 along axes, by default the last.

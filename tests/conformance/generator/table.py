@@ -451,10 +451,11 @@ row("inv", definite)
 row("inv", np.zeros((0, 0)))
 
 # Neural networks.
-for op in "relu sigmoid silu softplus gelu".split():
+for op in "relu sigmoid silu softplus elu gelu".split():
     row(f"nn.{op}", x, jax=getattr(jax.nn, op))
     row(f"nn.{op}", fixed([-1000.0, -30, 30, 1000]), jax=getattr(jax.nn, op))
 row("nn.relu", fixed([0.0, 1]), jax=jax.nn.relu)
+row("nn.elu", fixed([-1000.0, -1, 0, 2, 1000]), 0.5, jax=jax.nn.elu)
 row("nn.relu", specials, jax=jax.nn.relu, smooth=False)
 row("nn.gelu", x, {"approximate": False}, jax=lambda a, options: jax.nn.gelu(a, **options))
 extremes = fixed([[1000, 999, -inf], [-inf, -inf, -inf], [0, nan, 1]])
