@@ -1,8 +1,9 @@
-// Where rows run. Each host's `time(library, row)` uses a fresh process and resolves to milliseconds.
+// Where rows run. Each host's `time(library, row, threads = 1)` uses a fresh process and resolves to
+// milliseconds.
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { launchChromium, visit } from '../tests/browser/chromium.js';
-import { serve } from '../tests/browser/server.js';
+import { crossOriginIsolation, serve } from '../tests/browser/server.js';
 import { root } from '../tools/lib/paths.js';
 import { attempt, capture } from '../tools/lib/process.js';
 import { installSystemPackages } from '../tools/lib/system.js';
@@ -33,7 +34,8 @@ async function nodeHost(environmentName) {
   }
   return {
     title: `Node ${(await capture(node, ['--version'])).trim()}`,
-    time: (name, row) => timeScript('bench/child.js', name, row),
+    hasThreads: true,
+    time: (name, row, threads = 1) => timeScript('bench/child.js', name, row, String(threads)),
     timeStartUp: (name) => timeScript('bench/start-up.js', name),
   };
 }
@@ -58,26 +60,29 @@ async function describeAdapter() {
     : name;
 }
 
-async function chromiumHost({ onGpu = false } = {}) {
+async function chromiumHost({ onGpu = false, isIsolated = false } = {}) {
   await installSystemPackages(['chromium']);
   const routes = { '/': '<!doctype html><meta charset="utf-8">' };
-  // The page is not cross-origin isolated, which keeps every library on one thread.
-  const server = await serve({ routes });
+  const server = await serve({ routes, headers: isIsolated ? crossOriginIsolation : {} });
   const browser = await launchChromium(onGpu ? hardwareFlags : undefined);
   const adapter =
     onGpu && (await visit(browser, server.url, (page) => page.evaluate(describeAdapter)));
   return {
-    title: `Chromium ${browser.version()}${onGpu ? ` with WebGPU on ${adapter}` : ''}`,
+    title: `Chromium ${browser.version()}${onGpu ? ` with WebGPU on ${adapter}` : ''}${isIsolated ? ', cross-origin isolated' : ''}`,
+    hasThreads: isIsolated,
     gpuTargets: onGpu ? gpuTargets : undefined,
-    async time(name, row) {
+    async time(name, row, threads = 1) {
       routes[`/${name}.js`] ??= await bundleForBrowser(`
         import { load } from './${libraries[name][onGpu ? 'gpuAdapter' : 'adapter']}';
         import { measure } from './measure.js';
-        import { plainRows, rows } from './rows/index.js';
-        export const time = async (row) => measure(rows[row] ?? plainRows[row], '${name}', await load());`);
+        import { allRows } from './rows/index.js';
+        export const time = async (row, threads) => measure(allRows[row], '${name}', await load(threads));`);
       // Each page has a context, and so a renderer process, of its own.
       return visit(browser, server.url, (page) =>
-        page.evaluate(async ([name, row]) => (await import(`/${name}.js`)).time(row), [name, row]),
+        page.evaluate(
+          async ([name, ...args]) => (await import(`/${name}.js`)).time(...args),
+          [name, row, threads],
+        ),
       );
     },
     async close() {
@@ -91,5 +96,6 @@ export const hosts = {
   node26: () => nodeHost('toolchain'),
   node20: () => nodeHost('node20'),
   chromium: chromiumHost,
+  isolated: () => chromiumHost({ isIsolated: true }),
   webgpu: () => chromiumHost({ onGpu: true }),
 };

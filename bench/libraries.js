@@ -1,4 +1,4 @@
-// The libraries that are timed. The `load()` of each `adapter` gives:
+// The libraries that are timed. The `load(threads)` of each `adapter` gives:
 //   api                  the library's own exports
 //   tensor(data, shape)  a tensor from a typed array
 //   read(tensor)         its elements; the tensor is freed

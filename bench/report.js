@@ -1,47 +1,10 @@
 // Runs the chosen rows on one host, and prints them as a Markdown table.
 import { libraries } from './libraries.js';
-import { median } from './measure.js';
 import { plainRows, rows } from './rows/index.js';
 import { mainEntrySizes } from './size.js';
+import { figure, printHeadings, printLine, reportRow, times } from './table.js';
 
-// For a time that a process can give only once.
-const freshProcesses = 5;
-
-export const rowNames = [...Object.keys({ ...rows, ...plainRows }), 'start-up', 'size'];
-
-const figure = (value) => (value === undefined ? '' : String(Number(value.toPrecision(3))));
-const times = (ratio) => (ratio === undefined ? '' : `${figure(ratio)}x`);
-
-function printLine(title, cells) {
-  console.log(`| ${title.padEnd(58)} | ${cells.map((cell) => cell.padStart(9)).join(' | ')} |`);
-}
-
-// Resolves to the ratio of the fastest peer's time to treejit's, if both are known.
-async function reportRow(row, names, time, { notes, faults }) {
-  const milliseconds = {};
-  const cells = [];
-  for (const name of names) {
-    try {
-      const samples = [];
-      while (row[name] && samples.length < (row.once ? freshProcesses : 1)) {
-        samples.push(await time(name));
-      }
-      milliseconds[name] = median(samples);
-      cells.push(figure(milliseconds[name]));
-    } catch (error) {
-      faults.push(
-        `${libraries[name].title} failed on "${row.title}": ${error.message.split('\n')[0]}`,
-      );
-      cells.push('failed');
-    }
-  }
-  const { treejit, ...peers } = milliseconds;
-  const peerTimes = Object.values(peers).filter((value) => value !== undefined);
-  const ratio = treejit && peerTimes.length > 0 ? Math.min(...peerTimes) / treejit : undefined;
-  printLine(row.title, [...cells, times(ratio), times(row.target)]);
-  if (row.note) notes.push(`${row.title}: ${row.note}`);
-  return ratio;
-}
+export const rowNames = [...Object.keys({ ...rows, ...plainRows }), 'start-up', 'size', 'threads'];
 
 /** Resolves to whether every library ran and gave right results. */
 export async function report(host, chosenRows, chosenNames) {
@@ -53,11 +16,7 @@ export async function report(host, chosenRows, chosenNames) {
   console.log(
     `\nMedian milliseconds on ${host.title}${gpuTargets ? '' : ', one thread'}. Ratio: fastest peer / treejit.\n`,
   );
-  printLine('Workload', headings);
-  printLine(
-    '-'.repeat(58),
-    headings.map(() => '--------:'),
-  );
+  printHeadings(headings);
 
   const ratios = [];
   for (const key of chosen.filter((name) => name in rows)) {

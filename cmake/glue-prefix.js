@@ -7,3 +7,11 @@ instantiateSync = (_file, imports) => [
 
 // Makes every Embind function through web/core/boundary.ts, which translates C++ exceptions.
 craftInvokerFunction = Module.craftInvoker;
+
+// Browsers refuse to decode a view of shared memory, so the glue decodes a copy.
+// oxlint-disable-next-line no-unused-vars
+class TextDecoder extends globalThis.TextDecoder {
+  decode(bytes) {
+    return super.decode(bytes.slice());
+  }
+}

@@ -1,4 +1,4 @@
-// npm run bench [-- ROW... --host node26|node20|chromium|webgpu --library NAME --no-build]
+// npm run bench [-- ROW... --host node26|node20|chromium|isolated|webgpu --library NAME --no-build]
 // Times the built package beside its peers. The options can be repeated.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -26,17 +26,22 @@ await main(async () => {
   const { hosts } = await import('../bench/hosts.js');
   const { libraries } = await import('../bench/libraries.js');
   const { report, rowNames } = await import('../bench/report.js');
+  const { reportScaling, reportThreadedPeers } = await import('../bench/threads.js');
 
   const rows = choose('row', positionals, rowNames);
   const names = choose('library', values.library, Object.keys(libraries));
   const hostNames = choose('host', values.host, Object.keys(hosts));
   if (!values['no-build']) await buildPackage();
-  if (names.some((name) => !['treejit', 'plain'].includes(name)))
-    await installPackages(join(root, 'bench/peers'));
+  const hasPeers = names.some((name) => !['treejit', 'plain'].includes(name));
+  const timesThreads = rows.includes('threads') && hostNames.some((name) => name !== 'webgpu');
+  if (hasPeers) await installPackages(join(root, 'bench/peers'));
 
   for (const hostName of hostNames) {
     const host = await hosts[hostName]();
-    if (!(await report(host, rows, names))) process.exitCode = 1;
+    const hasOtherRows = rows.some((row) => row !== 'threads');
+    if (hasOtherRows && !(await report(host, rows, names))) process.exitCode = 1;
+    if (timesThreads && host.hasThreads && names.includes('treejit')) await reportScaling(host);
     await host.close?.();
   }
+  if (timesThreads && hasPeers && !(await reportThreadedPeers(names))) process.exitCode = 1;
 });

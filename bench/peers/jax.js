@@ -1,7 +1,11 @@
 // jax-js on its WebAssembly back end.
 import * as jax from '@jax-js/jax';
 
-export async function load() {
+export async function load(threads = 1) {
+  // It has no setting: in an isolated page it starts a worker for each processor.
+  if (globalThis.crossOriginIsolated) {
+    Object.defineProperty(navigator, 'hardwareConcurrency', { value: threads });
+  }
   await jax.init('wasm');
   jax.defaultDevice('wasm');
   return {

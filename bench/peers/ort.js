@@ -40,10 +40,10 @@ async function session({ inputs, constants = {}, nodes }) {
   return ort.InferenceSession.create(model.finish(), { executionProviders: ['wasm'] });
 }
 
-export function load() {
+export function load(threads = 1) {
   if (globalThis.document)
     ort.env.wasm.wasmPaths = '/bench/peers/node_modules/onnxruntime-web/dist/';
-  ort.env.wasm.numThreads = 1;
+  ort.env.wasm.numThreads = threads;
   return {
     api: { session },
     tensor: (data, shape) => new ort.Tensor(data, shape),

@@ -1,13 +1,14 @@
 // TensorFlow.js on its WebAssembly back end. Only the full package registers gradients.
 import * as tf from '@tensorflow/tfjs';
-import { setThreadsCount, setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
+import { getThreadsCount, setThreadsCount, setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
 
-export async function load() {
+export async function load(threads = 1) {
   if (globalThis.document)
     setWasmPaths('/bench/peers/node_modules/@tensorflow/tfjs-backend-wasm/dist/');
   tf.enableProdMode();
-  setThreadsCount(1);
+  setThreadsCount(threads);
   if (!(await tf.setBackend('wasm'))) throw new Error('The wasm back end did not start.');
+  if (getThreadsCount() !== threads) throw new Error(`There are not ${threads} threads.`);
   return {
     api: tf,
     tensor: (data, shape) => tf.tensor(data, shape),

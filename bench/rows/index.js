@@ -9,7 +9,7 @@
 // it makes to `finish(tensor)`, or another result to `report(result, toArray)`.
 import { call, leaves, map } from './calls.js';
 import { decoding, encoding, smallEncoding } from './encoding.js';
-import { gelu, matmul, ragged, softmax } from './kernels.js';
+import { gelu, matmul, ragged, softmax, sumOfSquares } from './kernels.js';
 import { likelihood } from './likelihood.js';
 import { scan, whileLoop } from './loops.js';
 import { sgd } from './training.js';
@@ -24,3 +24,8 @@ export const plainRows = {
 };
 
 export const rows = { call, leaves, map, gelu, softmax, matmul, ragged, sgd, likelihood };
+
+/** The rows that are also timed on two threads. */
+export const threadRows = { matmul, gelu, softmax, sumOfSquares, likelihood };
+
+export const allRows = { ...rows, ...plainRows, ...threadRows };

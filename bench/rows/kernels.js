@@ -71,6 +71,18 @@ export const matmul = {
   }),
 };
 
+export const sumOfSquares = {
+  title: 'Sum of squares, 2^22 floats',
+  inputs: () => [uniform(2 ** 22, 1)],
+  expected: ([x]) => [[x.reduce((total, value) => total + value * value, 0)]],
+  ...forms([2048, 2048], {
+    treejit: () => (x) => x.mul(x).sum(),
+    jax: () => (x) => x.ref.mul(x).sum(),
+    tfjs: () => (x) => x.mul(x).sum(),
+    ort: { operator: 'ReduceSumSquare' },
+  }),
+};
+
 const uploadStream = (tensor, { weights, batches }) => ({
   w: tensor(weights, [64, 64]),
   xs: batches.map((data, index) => tensor(data, [index + 1, 64])),

@@ -14,14 +14,14 @@
 // clang-format off
 // NOLINTBEGIN
 EM_JS(bool, isValidModule, (const char* bytes, size_t size), {
-  return WebAssembly.validate(new Uint8Array(wasmMemory.buffer, bytes >>> 0, size));
+  return WebAssembly.validate(new Uint8Array(wasmMemory.buffer, bytes >>> 0, size).slice());
 });
 
 // Puts function k of the module into the table at `slots[k]`. A slot of 0 asks for a new one.
 EM_JS(bool, instantiateModule, (const char* bytes, size_t size, treejit::wasm::Entry* slots, size_t count), {
-  let instance;
+  let module, instance;
   try {
-    const module = new WebAssembly.Module(new Uint8Array(wasmMemory.buffer, bytes >>> 0, size));
+    module = new WebAssembly.Module(new Uint8Array(wasmMemory.buffer, bytes >>> 0, size).slice());
     instance = new WebAssembly.Instance(module, { 'core': { 'memory': wasmMemory } });
   } catch {
     return false;
@@ -30,12 +30,18 @@ EM_JS(bool, instantiateModule, (const char* bytes, size_t size, treejit::wasm::E
   for (let index = 0; index < count; index++) {
     places[index] ||= wasmTable.grow(1);
     wasmTable.set(places[index], instance.exports[index]);
+    Module['threads'].noteKernel(places[index], module, index);
   }
   return true;
 });
 
 // Lets the engine collect the module once all its functions are gone.
-EM_JS(void, clearSlot, (treejit::wasm::Entry slot), { wasmTable.set(slot, null); });
+EM_JS(void, clearSlot, (treejit::wasm::Entry slot), {
+  wasmTable.set(slot, null);
+  Module['threads'].noteKernel(slot);
+});
+
+EM_JS(bool, sharesMemory, (), { return !!Module['threads'].core; });
 // NOLINTEND
 // clang-format on
 
@@ -77,8 +83,8 @@ bool hasRelaxedSimd() {
 
 std::vector<std::shared_ptr<const Executable>> compileToWasm(
     std::span<const kernel::Kernel> kernels) {
-  static auto* const compiler =
-      new wasm::Compiler({{.relaxedSimd = hasRelaxedSimd()}, install, release}, cpu::interpret);
+  static auto* const compiler = new wasm::Compiler(
+      {{.relaxedSimd = hasRelaxedSimd()}, install, release, sharesMemory()}, cpu::interpret);
   return compiler->compile(kernels);
 }
 

@@ -12,23 +12,8 @@ namespace treejit {
 namespace {
 
 constexpr size_t scratchAlignment = 64;
-// Instructions in a piece of work: some tens of microseconds once optimised.
-constexpr int64_t pieceWork = 1 << 20;
-// A multiple of every vector width.
-constexpr int64_t grainMultiple = 64;
 // Engines swap in optimised code only between calls, so the first runs go piece by piece.
 constexpr int runsInPieces = 3;
-
-int32_t grainOf(const kernel::Kernel& kernel, std::span<const kernel::Word> parameters) {
-  // Each range of a matmul packs its second factor again, and its tiles are calls of their own.
-  if (kernel.kind == kernel::Kind::Matmul) return std::numeric_limits<int32_t>::max();
-  auto work = static_cast<double>(kernel.body.size() + 1);
-  for (int axis = 1; axis < kernel.axisCount(); ++axis) {
-    work *= static_cast<double>(kernel.extents[axis].evaluate(parameters));
-  }
-  const auto grain = static_cast<int64_t>(pieceWork / std::max(work, 1.0)) + 1;
-  return static_cast<int32_t>(kernel.vectorAxis == 0 ? roundUp(grain, grainMultiple) : grain);
-}
 
 // Whether the kernel has any position to run at.
 bool hasWork(const kernel::Kernel& kernel, std::span<const kernel::Word> parameters) {
@@ -73,10 +58,8 @@ BoundProgram::BoundProgram(std::shared_ptr<const Program> program, std::span<con
         parameters.push_back(parameter.evaluate(symbols));
       if (!hasWork(kernel, parameters)) continue;
       launch.executable = program_->executables[step.kernel].get();
-      launch.extent = static_cast<int32_t>(kernel.extents[0].evaluate(parameters));
-      launch.grain = grainOf(kernel, parameters);
-      scratchBytes =
-          std::max(scratchBytes, static_cast<int64_t>(launch.executable->scratchBytes(parameters)));
+      launch.division = divideKernel(kernel, *launch.executable, parameters);
+      scratchBytes = std::max(scratchBytes, static_cast<int64_t>(launch.division.scratchBytes));
       words_.resize(words_.size() + step.buffers.size());
       words_.insert(words_.end(), parameters.begin(), parameters.end());
     } else {
@@ -127,11 +110,10 @@ void BoundProgram::run(std::byte* const* tensors, std::byte* workspace, const Ho
     for (uint32_t slot = 0; slot < launch.addressCount; ++slot) {
       arguments[slot] = static_cast<kernel::Word>(reinterpret_cast<uintptr_t>(addressOf(slot)));
     }
-    const int32_t stride = inPieces ? launch.grain : launch.extent;
-    for (int32_t begin = 0; begin < launch.extent;) {
-      const int32_t end = begin + std::min(stride, launch.extent - begin);
-      launch.executable->run(arguments, begin, end, scratch);
-      begin = end;
+    if (inPieces || launch.division.mostThreads > 1) {
+      runDivided(*launch.executable, arguments, launch.division, scratch, inPieces);
+    } else {
+      launch.executable->run(arguments, 0, launch.division.extent, scratch);
     }
   }
 }

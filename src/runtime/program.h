@@ -10,6 +10,7 @@
 
 #include "backend/executable.h"
 #include "kernel/plan.h"
+#include "runtime/division.h"
 
 namespace treejit {
 
@@ -55,9 +56,7 @@ class BoundProgram {
     uint32_t firstAddress;
     uint32_t addressCount;
     uint32_t firstWord;
-    int32_t extent;
-    // The positions of axis 0 that make a worthwhile piece of work.
-    int32_t grain;
+    Division division;
   };
 
   std::shared_ptr<const Program> program_;

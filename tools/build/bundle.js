@@ -51,6 +51,20 @@ const fonts = {
   },
 };
 
+// `script:NAME` is web/parallel/NAME.ts as the text of a worker's script, for any host.
+function workerScripts(bundleScript) {
+  return {
+    name: 'worker-scripts',
+    setup(build) {
+      build.onResolve({ filter: /^script:/ }, ({ path }) => ({ path, namespace: 'script' }));
+      build.onLoad({ filter: /./, namespace: 'script' }, async ({ path }) => {
+        const text = await bundleScript(`web/parallel/${path.slice('script:'.length)}.ts`);
+        return { contents: `export const script = ${JSON.stringify(text)};` };
+      });
+    },
+  };
+}
+
 // In the build for Node, NAME.node.ts takes the place of NAME.ts.
 const nodeVariants = {
   name: 'node-variants',
@@ -84,17 +98,29 @@ export async function bundle(modules, { dev }) {
     metafile: true,
   };
   const generated = generatedModules(modules);
+  const scripts = workerScripts(async (source) => {
+    const { outputFiles } = await build({
+      ...common,
+      entryPoints: [source],
+      splitting: false,
+      format: 'iife',
+      minifyIdentifiers: !dev,
+      write: false,
+      plugins: [generated, scripts],
+    });
+    return outputFiles[0].text;
+  });
   const forBrowsers = {
     outdir: 'dist',
     platform: 'browser',
-    plugins: [generated, fonts],
+    plugins: [generated, scripts, fonts],
     external: 'inspector/viewer' in modules ? [] : ['./viewer/index.js'],
   };
   const forNode = {
     entryPoints: [...common.entryPoints, { in: 'web/cli/main.ts', out: 'cli' }],
     outdir: 'dist/node',
     platform: 'node',
-    plugins: [mainInOneChunk, generatedModules(modules, importMain), nodeVariants],
+    plugins: [mainInOneChunk, generatedModules(modules, importMain), scripts, nodeVariants],
   };
   const results = await Promise.all([
     build({ ...common, ...forBrowsers }),

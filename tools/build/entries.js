@@ -5,5 +5,6 @@ export const entries = {
   manual: 'web/manual.ts',
   encoding: 'web/encoding/index.ts',
   io: 'web/io/index.ts',
+  parallel: 'web/parallel/index.ts',
   util: 'web/util/index.ts',
 };

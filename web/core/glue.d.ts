@@ -1,5 +1,6 @@
 // Emscripten's JavaScript for the core, which the build supplies.
 import type { Boundary, BoundaryExports } from './boundary.js';
+import type { threads } from './threads.js';
 
 export interface Glue extends BoundaryExports {
   readonly wasmMemory: WebAssembly.Memory;
@@ -9,4 +10,6 @@ export interface Glue extends BoundaryExports {
 export function createCore(settings: {
   compiled: WebAssembly.Module;
   craftInvoker: Boundary['craftInvoker'];
+  wasmMemory?: WebAssembly.Memory;
+  threads?: typeof threads;
 }): Glue;

@@ -2,6 +2,7 @@
 // use it while being imported, because `treejit/manual` has no core until `init` is called.
 import { Boundary } from './boundary.js';
 import { createCore } from './glue.js';
+import { threads } from './threads.js';
 
 export interface Allocator {
   /** Gives 0 when the bytes cannot be had. */
@@ -21,16 +22,17 @@ export interface Core {
 }
 
 let running: Core | undefined;
-let packagedBytes: (() => BufferSource) | undefined;
+let packagedBytes: (() => Uint8Array<ArrayBuffer>) | undefined;
 
-export function offerCore(bytes: () => BufferSource): void {
+export function offerCore(bytes: () => Uint8Array<ArrayBuffer>): void {
   packagedBytes = bytes;
 }
 
 /** Starts the core from a compiled module, unless it is running already. */
 export function startCore(compiled: WebAssembly.Module): Core {
   if (running) return running;
-  running = instantiate(createCore, compiled);
+  const wasmMemory = threads.core?.memory;
+  running = instantiate((settings) => createCore({ ...settings, wasmMemory, threads }), compiled);
   return running;
 }
 
@@ -58,8 +60,9 @@ function startPackagedCore(): Core {
   }
   let compiled;
   try {
-    compiled = new WebAssembly.Module(packagedBytes());
+    compiled = new WebAssembly.Module(threads.prepare(packagedBytes));
   } catch (cause) {
+    threads.core = undefined;
     throw new Error(
       `treejit could not compile its WebAssembly core (${String(cause)}). Under a content ` +
         "security policy, allow 'wasm-unsafe-eval'. On a host that only takes precompiled " +

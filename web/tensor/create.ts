@@ -17,7 +17,7 @@ import { elementsOf, shapeOfNested, type TensorData } from './elements.js';
 import { beginCall, Block } from './heap.js';
 import { allocateTensor, handOver, share, Tensor, type Scalar } from './tensor.js';
 import { checkedTypeOf, typeOf, type TensorType } from './type.js';
-import { viewsTo } from './views.js';
+import { copyIn, viewsTo } from './views.js';
 
 export interface TensorOptions {
   /** The data is read in row-major order. It must have this many elements. */
@@ -30,12 +30,12 @@ export function fromElements(type: TensorType, elements: TypedArray): Tensor {
   beginCall();
   const tensor = allocateTensor(type);
   const start = (tensor.storage as Block).address + tensor.offset;
-  const views = viewsTo(start + type.bytes);
-  if (elements.BYTES_PER_ELEMENT === 1 || type.dtype === 'float16') {
+  const isUnaligned = type.bytes > 1024 && elements.byteOffset % 8 !== 0;
+  if (elements.BYTES_PER_ELEMENT === 1 || type.dtype === 'float16' || isUnaligned) {
     const { buffer, byteOffset, byteLength } = elements;
-    if (byteLength > 0) views.bytes.set(new Uint8Array(buffer, byteOffset, byteLength), start);
+    if (byteLength > 0) copyIn(new Uint8Array(buffer, byteOffset, byteLength), start);
   } else if (elements.length > 0) {
-    const target = views.of(type.dtype) as NumberArray;
+    const target = viewsTo(start + type.bytes).of(type.dtype) as NumberArray;
     target.set(elements as NumberArray, start / target.BYTES_PER_ELEMENT);
   }
   return tensor;

@@ -4,7 +4,7 @@
 import { raw } from '../core/index.js';
 import { LimitError } from '../errors.js';
 import type { Storage } from './tensor.js';
-import { viewsTo } from './views.js';
+import { copyIn, viewsTo } from './views.js';
 
 /** src/bindings/allocator.cpp */
 interface AlignedAllocator {
@@ -211,7 +211,7 @@ export function reserve(bytes: number): Block {
 export function reload(block: Block): void {
   regretEvicting(block);
   block.address = allocateWithinBudget(block.bytes);
-  viewsTo(block.address + block.bytes).bytes.set(block.spilled!, block.address);
+  copyIn(block.spilled!, block.address);
   block.spilled = null;
   enlist(block);
   reloadedBytes += block.bytes;

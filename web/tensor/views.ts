@@ -29,3 +29,19 @@ export function viewsTo(end: number): Views {
   if (end >>> 2 >= views.int32.length) views = new Views(core().memory.buffer);
   return views;
 }
+
+const stagingBytes = 1 << 16;
+let staging: Uint8Array | undefined;
+
+/** Copies `bytes` into the core's memory at `address`, a multiple of 8. */
+export function copyIn(bytes: Uint8Array, address: number): void {
+  const target = viewsTo(address + bytes.length).bytes;
+  if (bytes.byteOffset % 8 === 0) return target.set(bytes, address);
+  // Into shared memory, engines copy byte by byte unless both ends are aligned alike.
+  staging ??= new Uint8Array(stagingBytes);
+  for (let done = 0; done < bytes.length; done += stagingBytes) {
+    const piece = bytes.subarray(done, done + stagingBytes);
+    staging.set(piece);
+    target.set(staging.subarray(0, piece.length), address + done);
+  }
+}

@@ -65,7 +65,8 @@ std::vector<std::shared_ptr<const Executable>> Compiler::compile(std::span<const
     emitted.push_back(index);
   }
   std::vector<Entry> entries(batch.functions.size());
-  if (!entries.empty() && !engine_.install(encodeModule(batch.functions), entries)) {
+  if (!entries.empty() &&
+      !engine_.install(encodeModule(batch.functions, engine_.sharesMemory), entries)) {
     return interpret_(kernels);
   }
   for (size_t index = 0; index < entries.size(); ++index)
@@ -119,7 +120,8 @@ std::span<const Entry> Compiler::tilesOf(DType type) {
   if (tiles.empty()) {
     const std::vector<Function> functions = emitTiles(type, engine_.features);
     std::vector<Entry> entries(functions.size());
-    if (engine_.install(encodeModule(functions), entries)) tiles = std::move(entries);
+    if (engine_.install(encodeModule(functions, engine_.sharesMemory), entries))
+      tiles = std::move(entries);
   }
   return tiles;
 }

@@ -17,6 +17,7 @@ struct Engine {
   // Instantiates a module and fills in an entry for each of its functions. False if it may not.
   bool (*install)(std::string_view module, std::span<Entry> entries) = nullptr;
   void (*release)(Entry entry) = nullptr;
+  bool sharesMemory = false;
 };
 
 }  // namespace treejit::wasm

@@ -86,7 +86,7 @@ void putFunction(std::string& bodies, std::string& hints, const Function& functi
 
 }  // namespace
 
-std::string encodeModule(std::span<const Function> functions) {
+std::string encodeModule(std::span<const Function> functions, bool sharesMemory) {
   std::string types;
   std::string declarations;
   std::string exports;
@@ -106,7 +106,9 @@ std::string encodeModule(std::span<const Function> functions) {
   }
   std::string out("\0asm\1\0\0\0"sv);
   putSection(out, Section::Type, count, types);
-  putSection(out, Section::Import, 1, "\4core\6memory\2\0\0"sv);
+  // A shared memory must state its maximum, of 65,536 pages.
+  putSection(out, Section::Import, 1,
+             sharesMemory ? "\4core\6memory\2\3\0\x80\x80\4"sv : "\4core\6memory\2\0\0"sv);
   putSection(out, Section::Function, count, declarations);
   putSection(out, Section::Export, count, exports);
   putSection(out, Section::Custom, count, hints, "metadata.code.branch_hint");

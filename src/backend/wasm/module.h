@@ -9,6 +9,6 @@
 namespace treejit::wasm {
 
 // The bytes of a module that imports `core.memory` and exports function k under the name "k".
-std::string encodeModule(std::span<const Function> functions);
+std::string encodeModule(std::span<const Function> functions, bool sharesMemory = false);
 
 }  // namespace treejit::wasm

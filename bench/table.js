@@ -1,0 +1,48 @@
+// The lines of a Markdown table of times.
+import { libraries } from './libraries.js';
+import { median } from './measure.js';
+
+// For a time that a process can give only once.
+const freshProcesses = 5;
+
+export const figure = (value) => (value === undefined ? '' : String(Number(value.toPrecision(3))));
+export const times = (ratio) => (ratio === undefined ? '' : `${figure(ratio)}x`);
+
+export function printLine(title, cells) {
+  console.log(`| ${title.padEnd(58)} | ${cells.map((cell) => cell.padStart(9)).join(' | ')} |`);
+}
+
+export function printHeadings(headings) {
+  printLine('Workload', headings);
+  printLine(
+    '-'.repeat(58),
+    headings.map(() => '--------:'),
+  );
+}
+
+// Resolves to the ratio of the fastest peer's time to treejit's, if both are known.
+export async function reportRow(row, names, time, { notes, faults }) {
+  const milliseconds = {};
+  const cells = [];
+  for (const name of names) {
+    try {
+      const samples = [];
+      while (row[name] && samples.length < (row.once ? freshProcesses : 1)) {
+        samples.push(await time(name));
+      }
+      milliseconds[name] = median(samples);
+      cells.push(figure(milliseconds[name]));
+    } catch (error) {
+      faults.push(
+        `${libraries[name].title} failed on "${row.title}": ${error.message.split('\n')[0]}`,
+      );
+      cells.push('failed');
+    }
+  }
+  const { treejit, ...peers } = milliseconds;
+  const peerTimes = Object.values(peers).filter((value) => value !== undefined);
+  const ratio = treejit && peerTimes.length > 0 ? Math.min(...peerTimes) / treejit : undefined;
+  printLine(row.title, [...cells, times(ratio), times(row.target)]);
+  if (row.note) notes.push(`${row.title}: ${row.note}`);
+  return ratio;
+}
