@@ -11,6 +11,11 @@ export class TreejitError extends Error {
     super(message, options);
     this.path = path;
   }
+
+  /** @internal An error whose message starts with its path. */
+  static at(path: string, message: string): TreejitError {
+    return new this(`${path}: ${message}`, path);
+  }
 }
 
 /** Nested containers do not match, or contain themselves. */

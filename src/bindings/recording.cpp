@@ -14,6 +14,9 @@
 namespace treejit::bindings {
 namespace {
 
+// The numbering is shared with JavaScript.
+enum class SizeOperation : uint8_t { Add, Sub, Mul, FloorDivide };
+
 constinit std::vector<std::unique_ptr<Recording>> recordings;
 
 // A number that an eager op passes as a size, so that it can become symbolic.
@@ -182,15 +185,15 @@ EMSCRIPTEN_KEEPALIVE double pinSize() {
 }
 
 // Takes two sizes. Gives their sum, difference, product or floored quotient.
-EMSCRIPTEN_KEEPALIVE uintptr_t combineSizes(int operation) {
+EMSCRIPTEN_KEEPALIVE uintptr_t combineSizes(SizeOperation operation) {
   Recording& recording = innermostRecording();
   Request request(&recording.sizes);
   const Dim left = request.size();
   const Dim right = request.size();
-  const Dim result = operation == 0   ? left + right
-                     : operation == 1 ? left - right
-                     : operation == 2 ? left * right
-                                      : floorDivide(left, right.constant());
+  const Dim result = operation == SizeOperation::Add   ? left + right
+                     : operation == SizeOperation::Sub ? left - right
+                     : operation == SizeOperation::Mul ? left * right
+                                                       : floorDivide(left, right.constant());
   return Reply(&recording.sizes).size(result).address();
 }
 

@@ -1,4 +1,5 @@
 // len, range, int, float and abs.
+import { requireOptions } from '../checks.js';
 import { Range } from '../control/range.js';
 import { Table } from '../control/table.js';
 import { describe, isTensor } from '../control/values.js';
@@ -11,7 +12,6 @@ import { defaultFloat, isComplex, type DType } from '../tensor/dtype.js';
 import { Block } from '../tensor/heap.js';
 import { abs as absOp, arange } from '../tensor/ops.generated.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { requireOptions } from '../transform/steps.js';
 import { builtin } from './registry.js';
 
 export type TensorLike = Tensor | Variable;

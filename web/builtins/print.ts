@@ -1,6 +1,7 @@
 // print, which a trace repeats on every call.
 import { stageEffect } from '../control/effects.js';
 import { isTensor, settled } from '../control/values.js';
+import { inTrace } from '../function/in-trace.js';
 import { recorder } from '../function/recorder.js';
 import { kindOf, NodeKind, open } from '../nest/node.js';
 import { assemble, flattenNamed } from '../nest/structure.js';
@@ -9,7 +10,6 @@ import { Dim } from '../tensor/dim.js';
 import { isComplex, isInexact } from '../tensor/dtype.js';
 import { shortest } from '../tensor/print.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { inTrace } from '../transform/steps.js';
 import { current } from './numbers.js';
 import { builtin, handlerFor } from './registry.js';
 

@@ -1,6 +1,6 @@
 // The classes for which users have said what a built-in does.
+import { requireFunction } from '../checks.js';
 import { ValueError } from '../errors.js';
-import { requireFunction } from '../transform/steps.js';
 
 const names = [
   'abs',

@@ -1,4 +1,5 @@
 // The built-ins that go through iterables, the rows of tensors, and datasets.
+import { requireFunction, requireOptions } from '../checks.js';
 import { forLoop } from '../control/for-loop.js';
 import { scan } from '../control/scan.js';
 import { Table } from '../control/table.js';
@@ -13,7 +14,6 @@ import { spec } from '../spec/spec.js';
 import { scalar } from '../tensor/create.js';
 import { arange } from '../tensor/ops.generated.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { requireFunction, requireOptions } from '../transform/steps.js';
 import { current, type TensorLike } from './numbers.js';
 import { builtin } from './registry.js';
 
@@ -111,7 +111,7 @@ export const enumerate = builtin<{
   if (isDataset(source)) {
     return new Dataset(
       () => mapped(source.open(), (element, index) => [scalar(start + index, 'int32'), element]),
-      () => [spec([], 'int32'), source.layout.assemble(source.layout.specs)],
+      () => [spec([], 'int32'), source.layout.specTree],
     );
   }
   const rows = iterableOf(source, 'enumerate');

@@ -1,9 +1,10 @@
 // cond: one of two functions, chosen now or when the trace runs.
+import { requireFunction } from '../checks.js';
 import { raw } from '../core/index.js';
+import { inTrace } from '../function/in-trace.js';
 import { recorder } from '../function/recorder.js';
 import { assemble, flattenNamed, leavesAt } from '../nest/structure.js';
 import { share, Tensor } from '../tensor/tensor.js';
-import { inTrace, requireFunction } from '../transform/steps.js';
 import { exchange, inRegion, type ControlExports } from './regions.js';
 import {
   describe,

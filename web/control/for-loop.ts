@@ -1,16 +1,17 @@
 // forLoop: one turn for each element of an iterable, a range, tensors or a dataset.
 import { handlerFor } from '../builtins/registry.js';
+import { requireFunction, requireOptions } from '../checks.js';
 import { Dataset } from '../data/dataset.js';
 import { DataIterator } from '../data/iterator.js';
 import { stageStreamLoop } from '../data/staging.js';
 import { TraceError, ValueError } from '../errors.js';
+import { inTrace } from '../function/in-trace.js';
 import { recorder } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
 import { kindOf, NodeKind } from '../nest/node.js';
 import { flattenNamed } from '../nest/structure.js';
 import { isTypedArray, type TypedArray } from '../tensor/dtype.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { inTrace, requireFunction, requireOptions } from '../transform/steps.js';
 import { Range } from './range.js';
 import { holdsTensor, scanTable } from './scan.js';
 import { stageLoop } from './stage-loop.js';
@@ -18,6 +19,7 @@ import { LoopState } from './state.js';
 import { Table } from './table.js';
 import {
   describe,
+  flagOf,
   isData,
   isTensor,
   toTensor,
@@ -25,7 +27,7 @@ import {
   type AsTensors,
   type OrPlain,
 } from './values.js';
-import { flagOf, type IfTensorIn, type StateOf } from './while-loop.js';
+import type { IfTensorIn, StateOf } from './while-loop.js';
 
 export interface ForLoopOptions<State> {
   /** Asked before each element is taken. The loop stops once it does not hold. */

@@ -24,10 +24,7 @@ export function exchange(
   words: readonly number[] = [],
 ): Tensor[] {
   const request = new Request();
-  for (const list of lists) {
-    request.add(list.length);
-    for (const value of list) recorder!.writeValue(request, value, 'Control flow');
-  }
+  for (const list of lists) recorder!.writeValues(request, list, 'Control flow');
   for (const word of words) request.add(word);
   request.send();
   return recorder!.readValues(call(raw<ControlExports>()));

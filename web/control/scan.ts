@@ -1,11 +1,12 @@
 // scan: a loop over the rows of tensors that also stacks a result from each turn.
+import { requireFunction, requireOptions } from '../checks.js';
 import { ShapeError, ValueError } from '../errors.js';
+import { inTrace } from '../function/in-trace.js';
 import { recorder } from '../function/recorder.js';
 import { assemble, flattenNamed, leavesAt, type Structure } from '../nest/structure.js';
 import { Dim, type Size } from '../tensor/dim.js';
 import { isTypedArray, type TypedArray } from '../tensor/dtype.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { inTrace, requireFunction, requireOptions } from '../transform/steps.js';
 import { stageLoop } from './stage-loop.js';
 import { LoopState } from './state.js';
 import { stackRows, Table } from './table.js';

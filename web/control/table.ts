@@ -1,10 +1,9 @@
 // A structure of tensors seen as rows along axis 0. On the CPU, rows are copied as bytes.
 import { ShapeError, ValueError } from '../errors.js';
-import { recorder } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
 import { assemble, flattenNamed, type Structure } from '../nest/structure.js';
-import { fits } from '../spec/spec.js';
-import { tracedTypeOf, type Dim } from '../tensor/dim.js';
+import { sameSize } from '../spec/spec.js';
+import type { Dim } from '../tensor/dim.js';
 import { beginCall, Block } from '../tensor/heap.js';
 import { stack } from '../tensor/ops.generated.js';
 import { borrowBytes } from '../tensor/read.js';
@@ -44,7 +43,7 @@ export class Table<Row = unknown> implements Iterable<Row> {
   /** @internal Arrays of numbers count as tensors. `root` names the tree in errors. */
   constructor(tree: unknown, root: string) {
     const [leaves, structure] = flattenNamed(tree, root, isGrid);
-    if (leaves.length === 0) throw new ValueError(`${root}: has no tensor to take rows of.`, root);
+    if (leaves.length === 0) throw ValueError.at(root, 'has no tensor to take rows of.');
     this.structure = structure;
     this.columns = leaves.map((leaf, index) =>
       toTensor(leaf instanceof Variable ? leaf.value : leaf, undefined, () =>
@@ -52,18 +51,15 @@ export class Table<Row = unknown> implements Iterable<Row> {
       ),
     );
     const [first] = this.columns as [Tensor];
-    const rowsOf = (column: Tensor) => tracedTypeOf('bool', [column.dim(0).word], recorder!);
     const odd = this.columns.findIndex(
-      (column) =>
-        column.rank === 0 ||
-        (column.dim(0).word !== first.dim(0).word && !fits(rowsOf(first), rowsOf(column))),
+      (column) => column.rank === 0 || !sameSize(first.dim(0), column.dim(0)),
     );
     if (odd >= 0) {
       const [path, { type }] = [structure.pathOf(odd, root), this.columns[odd]!];
       const rival = odd > 0 ? `, but ${structure.pathOf(0, root)} is ${first.type.toString()}` : '';
-      throw new ShapeError(
-        `${path}: is ${type.toString()}${rival}. Each tensor needs an axis 0, of the same length.`,
+      throw ShapeError.at(
         path,
+        `is ${type.toString()}${rival}. Each tensor needs an axis 0, of the same length.`,
       );
     }
     this.length = first.dim(0);

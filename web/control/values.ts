@@ -2,6 +2,7 @@
 import { DTypeError, ShapeError, TreejitError, ValueError } from '../errors.js';
 import { recorder } from '../function/recorder.js';
 import { spellLeaf } from '../nest/spelling.js';
+import type { Substitute } from '../nest/types.js';
 import { fits } from '../spec/spec.js';
 import { fromNumber, fromTypedArray, scalar, tensor } from '../tensor/create.js';
 import { Dim } from '../tensor/dim.js';
@@ -20,17 +21,7 @@ import { maxRank, typeOf, weakFloat, weakInteger, Weakness } from '../tensor/typ
 type Plain = number | boolean | bigint | Dim | TypedArray;
 
 /** `Tree` with a `Leaf` for each tensor and each value that can become one. */
-export type AsTensors<Tree, Leaf = Tensor> = unknown extends Tree
-  ? Tree
-  : Tree extends Tensor | Plain
-    ? Leaf
-    : Tree extends ReadonlyMap<infer Key, infer Value>
-      ? Map<Key, AsTensors<Value, Leaf>>
-      : Tree extends ((...args: never[]) => unknown) | { [Symbol.toStringTag]: string }
-        ? Tree
-        : Tree extends object
-          ? { -readonly [Key in keyof Tree]: AsTensors<Tree[Key], Leaf> }
-          : Tree;
+export type AsTensors<Tree, Leaf = Tensor> = Substitute<Tree, Tensor | Plain, Leaf>;
 
 /** `Tree` as a function may give it, where it is to become tensors. The tuple keeps others tuples. */
 export type OrPlain<Tree> = NoInfer<AsTensors<Tree, Tensor | Plain>> | readonly [never];
@@ -96,7 +87,7 @@ export function toTensor(leaf: unknown, dtype: DType | undefined, path: () => st
   } catch (error) {
     if (!(error instanceof TreejitError)) throw error;
     const Refusal = error.constructor as typeof TreejitError;
-    throw new Refusal(`${path()}: ${error.message.replace(/^data: /, '')}`, path());
+    throw Refusal.at(path(), `${error.message.replace(/^data: /, '')}`);
   }
 }
 
@@ -111,7 +102,7 @@ export function isAlike(left: Tensor, right: Tensor): boolean {
 export function disagreement(path: string, left: unknown, right: unknown, text: string): Error {
   const areTensors = isTensor(left) && isTensor(right);
   const Refusal = areTensors ? (left.dtype === right.dtype ? ShapeError : DTypeError) : ValueError;
-  return new Refusal(`${path}: ${text}`, path);
+  return Refusal.at(path, text);
 }
 
 /** A test as a boolean, or as a bool scalar if its value cannot be had at once. */
@@ -135,4 +126,9 @@ export function verdictOf(test: unknown, caller: string): boolean | Tensor {
   }
   if (test.storage instanceof Block) return Boolean(test.item());
   return test.reshape([]).astype('bool');
+}
+
+/** A test as a bool scalar. */
+export function flagOf(test: unknown, caller: string): Tensor {
+  return toTensor(verdictOf(test, caller), 'bool', () => caller);
 }

@@ -1,21 +1,17 @@
 // whileLoop: turns for as long as a test holds.
+import { requireFunction } from '../checks.js';
+import { inTrace } from '../function/in-trace.js';
 import { recorder } from '../function/recorder.js';
 import type { LeafOf } from '../nest/types.js';
 import type { Tensor } from '../tensor/tensor.js';
-import { inTrace, requireFunction } from '../transform/steps.js';
 import { stageLoop } from './stage-loop.js';
 import { LoopState } from './state.js';
-import { isTensor, toTensor, verdictOf, type AsTensors, type OrPlain } from './values.js';
+import { flagOf, isTensor, verdictOf, type AsTensors, type OrPlain } from './values.js';
 
 export type IfTensorIn<Tree, Yes, No> = [Extract<LeafOf<Tree>, Tensor>] extends [never] ? No : Yes;
 
 /** A state as a body gets it where nothing else says whether the loop is over tensors. */
 export type StateOf<State> = IfTensorIn<State, AsTensors<State>, State>;
-
-/** A test as a bool scalar. */
-export function flagOf(test: unknown, caller: string): Tensor {
-  return toTensor(verdictOf(test, caller), 'bool', () => caller);
-}
 
 type Step = (state: never) => unknown;
 

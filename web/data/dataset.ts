@@ -1,17 +1,16 @@
 // A recipe for a sequence of elements, each a structure of tensors. It runs on the host, eagerly,
 // also when a compiled function takes the elements.
+import { requireFunction, requireOptions } from '../checks.js';
 import { running } from '../control/effects.js';
 import { Stream } from '../control/stream.js';
 import { isGrid, isTensor, toTensor, type AsTensors } from '../control/values.js';
 import { TraceError, ValueError } from '../errors.js';
-import { TraceCache } from '../function/cache.js';
-import { concrete } from '../function/concrete.js';
+import { dryRun } from '../function/concrete.js';
 import { recorder } from '../function/recorder.js';
 import { assemble, flattenNamed } from '../nest/structure.js';
 import type { MapLeaves } from '../nest/types.js';
 import type { Spec } from '../spec/spec.js';
 import { share, type Tensor } from '../tensor/tensor.js';
-import { requireFunction, requireOptions } from '../transform/steps.js';
 import { batched, filtered, mapped, shuffled, taken, type Cursor } from './cursor.js';
 import { DataIterator, pullOutsideTraces } from './iterator.js';
 import { Layout, unnamed } from './layout.js';
@@ -34,18 +33,9 @@ function toElement(value: unknown): unknown {
 
 /** Traces a function of one element, only to learn what it gives. */
 function specsAfter(change: (element: never) => unknown, layout: Layout): unknown {
-  const cache = new TraceCache((element) => toElement(change(element as never)), {
-    name: change.name || 'map',
-    site: {},
-    dynamic: 'never',
-    compile: false,
-    maxTraces: 1,
-    signature: null,
-    isInternal: true,
-  });
   try {
-    return (concrete(cache, [layout.assemble(layout.specs)], '') as { outputSpecs: unknown })
-      .outputSpecs;
+    const body = (element: unknown) => toElement(change(element as never));
+    return dryRun(change.name || 'map', body, [layout.specTree]);
   } catch (cause) {
     if (!(cause instanceof TraceError)) throw cause;
     throw new TraceError(
@@ -53,8 +43,6 @@ function specsAfter(change: (element: never) => unknown, layout: Layout): unknow
       '',
       { cause },
     );
-  } finally {
-    cache.clear();
   }
 }
 
@@ -104,14 +92,14 @@ export class Dataset<Element = unknown> extends Stream implements Iterable<Eleme
       if (passed instanceof Dataset) return passed.open();
       throw new TraceError('This dataset belongs to a trace. Use the one that was passed to it.');
     };
-    return new Dataset(open, () => layout.assemble(layout.specs));
+    return new Dataset(open, () => layout.specTree);
   }
 
   /** Elements like these, from a further stage. */
   #through(stage: (source: Cursor) => Cursor): Dataset<Element> {
     return new Dataset(
       () => stage(this.open()),
-      () => this.layout.assemble(this.layout.specs),
+      () => this.layout.specTree,
     );
   }
 

@@ -27,11 +27,10 @@ export function fromSlices<Tree>(tree: Tree): Dataset<Rows<Tree>> {
   const table = new Table(tree, 'tree');
   table.columns.forEach((column, index) => {
     if (column.storage === recorder) {
-      const path = table.structure.pathOf(index, 'tree');
-      throw new TraceError(
-        `${path}: a dataset cannot hold a traced tensor. Make the dataset outside the function, ` +
+      throw TraceError.at(
+        table.structure.pathOf(index, 'tree'),
+        'a dataset cannot hold a traced tensor. Make the dataset outside the function, ' +
           'or go through the rows with tj.scan or tj.forLoop.',
-        path,
       );
     }
     table.columns[index] = share(column);
@@ -91,7 +90,7 @@ function fromSource(source: unknown, elementSpec: unknown, isAsync: boolean): Da
       close: () => isBorrowed || hasEnded || iterator.return?.(),
     };
   };
-  return new Dataset(open, () => layout.assemble(layout.specs));
+  return new Dataset(open, () => layout.specTree);
 }
 
 /**

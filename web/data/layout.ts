@@ -27,8 +27,10 @@ export class Layout {
     const [leaves, structure] = flattenNamed(elementSpec, 'elementSpec');
     const odd = leaves.findIndex((leaf) => !(leaf instanceof Spec));
     if (odd >= 0) {
-      const path = structure.pathOf(odd, 'elementSpec');
-      throw new ValueError(`${path}: expected a spec. Use tj.spec or tj.specOf(element).`, path);
+      throw ValueError.at(
+        structure.pathOf(odd, 'elementSpec'),
+        'expected a spec. Use tj.spec or tj.specOf(element).',
+      );
     }
     [this.structure, this.specs] = [structure, leaves as Spec[]];
     this.key = spellStatic(this.assemble(this.specs.map(String))).replaceAll('"', '');
@@ -45,6 +47,11 @@ export class Layout {
 
   assemble(leaves: readonly unknown[]): never {
     return assemble(this.structure, leaves) as never;
+  }
+
+  /** The specs in the structure of an element. */
+  get specTree(): unknown {
+    return this.assemble(this.specs);
   }
 
   /** The specs, each with another shape. */
@@ -78,11 +85,7 @@ export class Layout {
     const tensors = this.tensorsOf(value, 'element', remedy);
     const element: unknown = this.assemble(tensors);
     if (tensors.some(({ type }, leaf) => type !== this.#accepted[leaf])) {
-      requireFit(
-        new Outline(this.assemble(this.specs), ''),
-        new Outline(element, 'element'),
-        remedy,
-      );
+      requireFit(new Outline(this.specTree, ''), new Outline(element, 'element'), remedy);
       this.#accepted = tensors.map(({ type }) => type);
     }
     return element;

@@ -4,8 +4,7 @@ import { stageEffect, type ResultType } from '../control/effects.js';
 import type { ControlExports } from '../control/regions.js';
 import { stageLoop } from '../control/stage-loop.js';
 import type { LoopState } from '../control/state.js';
-import { describe, disagreement, isAlike } from '../control/values.js';
-import { flagOf } from '../control/while-loop.js';
+import { describe, disagreement, flagOf, isAlike } from '../control/values.js';
 import { raw } from '../core/index.js';
 import { DTypeError, OutOfRangeError, ShapeError, TraceError, ValueError } from '../errors.js';
 import { recorder } from '../function/recorder.js';
@@ -20,10 +19,9 @@ import { claimSizes, leavesOf, peekSizes } from './lookahead.js';
 function layoutInTrace({ dataset: { layout } }: DataIterator): Layout {
   const open = layout.specs.findIndex(({ shape }) => shape === null);
   if (open < 0) return layout;
-  const path = layout.structure.pathOf(open, 'elementSpec');
-  throw new ShapeError(
-    `${path}: a trace needs the rank. Give a shape, with null for open sizes.`,
-    path,
+  throw ShapeError.at(
+    layout.structure.pathOf(open, 'elementSpec'),
+    'a trace needs the rank. Give a shape, with null for open sizes.',
   );
 }
 
@@ -42,12 +40,11 @@ function stageTake(iterator: DataIterator, shapes: readonly number[][], mayEnd: 
     leaves.forEach(({ type }, leaf) => {
       const { dtype, shape } = types[leaf + 1]!;
       if (type.dtype === dtype && sameSizes(type.shape, shape)) return;
-      const path = layout.structure.pathOf(leaf, 'element');
-      throw new (type.dtype === dtype ? ShapeError : DTypeError)(
-        `${path}: expected ${types[leaf + 1]!.toString()}, but got ${type.toString()}. Elements ` +
+      throw (type.dtype === dtype ? ShapeError : DTypeError).at(
+        layout.structure.pathOf(leaf, 'element'),
+        `expected ${types[leaf + 1]!.toString()}, but got ${type.toString()}. Elements ` +
           'must fit the elementSpec, and those that next takes in or after a loop or branch must ' +
           'have one size. Use forLoop over the iterator, or batch with dropRemainder.',
-        path,
       );
     });
     actual.pull();
@@ -99,10 +96,9 @@ function checkedDefault(layout: Layout, given: unknown): Tensor[] {
   return layout.tensorsOf(given, 'default', remedy).map((value, leaf) => {
     const { dtype } = layout.specs[leaf]!;
     if (value.dtype === dtype) return value.rank === 0 ? value.broadcastTo(shapes[leaf]!) : value;
-    const path = layout.structure.pathOf(leaf, 'default');
-    throw new DTypeError(
-      `${path}: an element has ${dtype} here, but the default has ${value.dtype}. ${remedy}`,
-      path,
+    throw DTypeError.at(
+      layout.structure.pathOf(leaf, 'default'),
+      `an element has ${dtype} here, but the default has ${value.dtype}. ${remedy}`,
     );
   });
 }

@@ -2,13 +2,13 @@
 // that its codecs take in groups. Whatever comes in is checked against the specs.
 import { DeviceError, ValueError } from '../errors.js';
 import { Outline } from '../function/outline.js';
+import { asTensor } from '../function/variable.js';
 import { isObjectKind, kindOf } from '../nest/node.js';
 import { requireFit } from '../spec/check.js';
 import type { Spec } from '../spec/spec.js';
 import { Tensor } from '../tensor/index.js';
 import { requireElements } from '../tensor/tensor.js';
 import { recorder } from '../function/recorder.js';
-import { asTensor } from './layout.js';
 
 /** Tensors by slash-joined paths. */
 export type Payload = Record<string, Tensor>;
@@ -38,7 +38,7 @@ export function requireOnCpu(tensors: readonly Tensor[], pathOf: (index: number)
     if (tensor.storage === recorder || !tensor.storage.refusal) return;
     const path = pathOf(index);
     requireElements(tensor, path);
-    throw new DeviceError(`${path}: encoders run on the CPU. Pass \`await x.toCpu()\`.`, path);
+    throw DeviceError.at(path, 'encoders run on the CPU. Pass `await x.toCpu()`.');
   });
 }
 
@@ -66,7 +66,7 @@ export class Bundle {
     const twice = this.paths.find((path) => seen.size === seen.add(path).size);
     if (twice === undefined) return this;
     const path = entryPath(this.root, twice);
-    throw new ValueError(`${path}: two tensors would have this path. Rename a key.`, path);
+    throw ValueError.at(path, 'two tensors would have this path. Rename a key.');
   }
 
   /** Cuts a list into the groups, unchecked. */

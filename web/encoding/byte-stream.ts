@@ -58,7 +58,7 @@ export class ByteReader {
   }
 
   refuse(fault: string): never {
-    throw new FormatError(`${this.path}: ${fault}. Have the payload sent again.`, this.path);
+    throw FormatError.at(this.path, `${fault}. Have the payload sent again.`);
   }
 
   bytes(count: number): Uint8Array {

@@ -168,8 +168,7 @@ export class Encoder {
   }
 
   #refuse(method: string, expected: string): never {
-    const path = `stage.${method}`;
-    throw new ValueError(`${path}: the stage ${this.stage.name} must give ${expected}.`, path);
+    throw ValueError.at(`stage.${method}`, `the stage ${this.stage.name} must give ${expected}.`);
   }
 
   #tensors(given: unknown, method: string, keys: string[] = []): Tensors {

@@ -19,7 +19,7 @@ function requireFiniteUpdates(updates: List, root: string): void {
   updates.forEach((update, index) => {
     const path = `${root}[${index}]`;
     if (isFinite(checked(update, path))) return;
-    throw new ValueError(`${path}: it holds NaN or an infinity. Leave that sender out.`, path);
+    throw ValueError.at(path, 'it holds NaN or an infinity. Leave that sender out.');
   });
 }
 

@@ -1,21 +1,14 @@
 // The tensors of one of an encoder's trees as a flat list, with its constants kept aside.
 import { ValueError } from '../errors.js';
-import { Variable } from '../function/variable.js';
+import { asTensor } from '../function/variable.js';
 import { pathsOf } from '../nest/flatten.js';
 import { keyText } from '../nest/order.js';
 import { assemble, flattenNamed, leavesAt, type Structure } from '../nest/structure.js';
 import type { Path } from '../nest/types.js';
 import { Spec } from '../spec/spec.js';
-import { isTypedArray } from '../tensor/dtype.js';
-import { tensor, Tensor } from '../tensor/index.js';
+import { Tensor } from '../tensor/index.js';
 
 export const joinPath = (keys: Path) => keys.map(keyText).join('/');
-
-/** A Variable or a typed array as a tensor, and anything else as it is. */
-export function asTensor(leaf: unknown): unknown {
-  if (leaf instanceof Tensor) return leaf;
-  return leaf instanceof Variable ? leaf.value : isTypedArray(leaf) ? tensor(leaf) : leaf;
-}
 
 export class Layout<Tree = unknown> {
   /** Of each tensor. */
@@ -54,10 +47,9 @@ export class Layout<Tree = unknown> {
       if (leaf instanceof Tensor && this.#positions[tensors.length] === at) {
         tensors.push(leaf);
       } else if (!Object.is(leaf, this.#leaves[at])) {
-        const path = this.#structure.pathOf(at, root);
-        throw new ValueError(
-          `${path}: it was ${String(this.#leaves[at])} at first. ${remedy}`,
-          path,
+        throw ValueError.at(
+          this.#structure.pathOf(at, root),
+          `it was ${String(this.#leaves[at])} at first. ${remedy}`,
         );
       }
     });

@@ -2,7 +2,7 @@
 import { FormatError, LimitError, ValueError } from '../errors.js';
 import { isObjectKind, kindOf } from '../nest/node.js';
 import { fromElements } from '../tensor/create.js';
-import { byteSize, dtypes, type DType } from '../tensor/dtype.js';
+import { bytesIn, byteSize, dtypes, type DType } from '../tensor/dtype.js';
 import { tidy, type Tensor } from '../tensor/index.js';
 import { borrowBytes } from '../tensor/read.js';
 import { handOver } from '../tensor/tensor.js';
@@ -50,7 +50,7 @@ export function payloadToBytes(payload: Readonly<Payload>): Uint8Array<ArrayBuff
   for (const [key, value] of entries) {
     const path = entryPath('payload', key);
     if (key.length > longestPath) {
-      throw new LimitError(`${path}: a path may have ${longestPath} characters at most.`, path);
+      throw LimitError.at(path, `a path may have ${longestPath} characters at most.`);
     }
     const segments = key.split('/');
     writer.count(segments.length);
@@ -105,9 +105,7 @@ export function payloadFromBytes(given: ArrayBufferView | ArrayBuffer): Payload 
   if (!ArrayBuffer.isView(given) && !(given instanceof ArrayBuffer)) {
     throw new ValueError('bytes: expected a Uint8Array or an ArrayBuffer.', 'bytes');
   }
-  const bytes = ArrayBuffer.isView(given)
-    ? new Uint8Array(given.buffer, given.byteOffset, given.byteLength)
-    : new Uint8Array(given);
+  const bytes = bytesIn(given);
   if (magic.some((byte, index) => bytes[index] !== byte)) {
     throw new FormatError('payload: these bytes are not from payloadToBytes.', 'payload');
   }

@@ -1,11 +1,11 @@
 // Learns what each step of an encoder takes and gives, from one round on zeros.
+import { dryRun } from '../function/concrete.js';
 import { Outline } from '../function/outline.js';
 import { requireFit } from '../spec/check.js';
 import type { Spec } from '../spec/spec.js';
 import { ones, zeros } from '../tensor/index.js';
 import type { Encoder } from './encoder.js';
 import { Layout } from './layout.js';
-import { dryRun } from './traced.js';
 
 /** The count of summands comes in the input's dtype, if that is a float, so as to keep precision. */
 export const countDType = ({ dtype }: Spec) => (dtype.startsWith('float') ? dtype : 'int32');
@@ -38,6 +38,8 @@ export type Layouts = ReturnType<typeof playRound>;
 
 /** Where it can, this only traces the round, and so computes nothing. */
 export function rehearse(encoder: Encoder, spec: Spec): Layouts {
-  const round = () => playRound(encoder, spec);
-  return encoder.isTraceable ? dryRun('the encoder', round) : round();
+  if (!encoder.isTraceable) return playRound(encoder, spec);
+  let layouts: Layouts | undefined;
+  dryRun('the encoder', () => void (layouts = playRound(encoder, spec)));
+  return layouts!;
 }

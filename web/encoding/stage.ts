@@ -84,7 +84,7 @@ const adaptiveMembers: Member[] = [
   ],
 ];
 
-export function isAdaptive(stage: Stage): stage is AdaptiveEncodingStage {
+function isAdaptive(stage: Stage): stage is AdaptiveEncodingStage {
   return adaptiveMembers.some(([name]) => name in stage);
 }
 

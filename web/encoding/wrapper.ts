@@ -3,14 +3,14 @@ import { ValueError } from '../errors.js';
 import { pathsOf } from '../nest/flatten.js';
 import { assemble, flattenNamed, leavesAt, type Structure } from '../nest/structure.js';
 import type { Path, ReplaceLeaves } from '../nest/types.js';
-import type { Variable } from '../function/variable.js';
+import { asTensor, type Variable } from '../function/variable.js';
 import { Spec } from '../spec/spec.js';
 import type { TypedArray } from '../tensor/dtype.js';
 import { stack, type Tensor } from '../tensor/index.js';
 import { Bundle, entryPath, fitsPlainly, requireOnCpu, requireSpecs } from './bundle.js';
 import { codecFor, type Codec, type Decoder } from './codec.js';
 import { Encoder } from './encoder.js';
-import { asTensor, joinPath } from './layout.js';
+import { joinPath } from './layout.js';
 import type { Layouts } from './rehearsal.js';
 import { blaming, isClean, isFinite, refusePayload } from './soundness.js';
 import type { StateAggregationMode } from './stage.js';
@@ -50,7 +50,7 @@ export class Wrapper {
         const path = structure.pathOf(leaf, 'spec');
         const given = spec instanceof Spec ? spec.toString() : `this ${typeof spec}`;
         const fault = `expected a spec with every size known, but got ${given}`;
-        throw new ValueError(`${path}: ${fault}. Use tj.specOf on tensors alone.`, path);
+        throw ValueError.at(path, `${fault}. Use tj.specOf on tensors alone.`);
       }
       const encoder = typeof choice === 'function' ? choice(spec, this.#leafPaths[leaf]!) : choice;
       if (encoder instanceof Encoder) return codecFor(encoder, spec);
@@ -110,7 +110,7 @@ export class Wrapper {
       const results = codec.encode(tensors[leaf]!, params[leaf]!);
       if (isClean(results.probed)) return results;
       const fault = 'it holds NaN or an infinity, which cannot be encoded';
-      throw new ValueError(`${pathOf(leaf)}: ${fault}. Skip this update.`, pathOf(leaf));
+      throw ValueError.at(pathOf(leaf), `${fault}. Skip this update.`);
     });
   }
 

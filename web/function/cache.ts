@@ -75,6 +75,20 @@ export class TraceCache implements Traceable {
     this.name = options.name;
   }
 
+  /** A cache of the library's own. */
+  static internal(name: string, body: Traceable['body'], options?: Partial<CacheOptions>) {
+    return new TraceCache(body, {
+      name,
+      site: {},
+      dynamic: 'auto',
+      compile: true,
+      maxTraces: 256,
+      signature: null,
+      isInternal: true,
+      ...options,
+    });
+  }
+
   /** Makes sure that the core knows the function. */
   register(): number {
     const core = embind<FunctionBindings>();

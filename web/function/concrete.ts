@@ -6,7 +6,7 @@ import { readSpec, Spec } from '../spec/spec.js';
 import { Dim } from '../tensor/dim.js';
 import { isTypedArray } from '../tensor/dtype.js';
 import { Tensor } from '../tensor/tensor.js';
-import type { FunctionBindings, TraceCache } from './cache.js';
+import { TraceCache, type FunctionBindings } from './cache.js';
 import { callSite } from './call-site.js';
 import { Dispatcher } from './dispatcher.js';
 import { inline, type AnyFunction } from './jit.js';
@@ -89,4 +89,14 @@ export function concrete(cache: TraceCache, given: unknown[], site: string): unk
     kernels: { get: () => text(true) },
     save: { value: () => saveTrace(traceFor(examples), cache, examples) },
   });
+}
+
+/** Traces `body` on specs and never runs the trace. Gives the specs of its results. */
+export function dryRun(name: string, body: TraceCache['body'], specs: unknown[] = []): unknown {
+  const cache = TraceCache.internal(name, body, { dynamic: 'never', compile: false });
+  try {
+    return (concrete(cache, specs, '') as { outputSpecs: unknown }).outputSpecs;
+  } finally {
+    cache.clear();
+  }
 }

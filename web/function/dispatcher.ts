@@ -81,7 +81,7 @@ export class Dispatcher {
   readonly #check: ((args: Outline) => void) | undefined;
 
   /** `site` names the running call's line. `check` may refuse a call that was not seen before. */
-  constructor(cache: TraceCache, site: () => string, check?: (args: Outline) => void) {
+  constructor(cache: TraceCache, site = () => '', check?: (args: Outline) => void) {
     this.#cache = cache;
     this.#site = site;
     this.#check = check;

@@ -1,4 +1,5 @@
 // tj.jit: its options, and the function that it gives.
+import { requireFunction } from '../checks.js';
 import { withLookahead } from '../data/lookahead.js';
 import { ValueError } from '../errors.js';
 import { requireFit } from '../spec/check.js';
@@ -11,6 +12,7 @@ import { dynamicModes, TraceCache, type CacheOptions, type Stats } from './cache
 import { callSite, captureSite } from './call-site.js';
 import { concrete, type ConcreteFunction } from './concrete.js';
 import { Dispatcher } from './dispatcher.js';
+import { named } from './named.js';
 import { Opaque } from './opaque.js';
 import { Outline } from './outline.js';
 import { recorder } from './recorder.js';
@@ -89,11 +91,11 @@ function checkOptions(options: JitOptions): void {
   for (const [name, value] of Object.entries(options)) {
     const path = `options.${name}`;
     if (!Object.hasOwn(optionChecks, name)) {
-      throw new ValueError(`${path}: jit has no such option. It has: ${names}.`, path);
+      throw ValueError.at(path, `jit has no such option. It has: ${names}.`);
     }
     const [isValid, expected] = optionChecks[name as keyof JitOptions];
     if (value !== undefined && !isValid(value)) {
-      throw new ValueError(`${path}: expected ${expected}, but got ${String(value)}.`, path);
+      throw ValueError.at(path, `expected ${expected}, but got ${String(value)}.`);
     }
   }
 }
@@ -104,8 +106,10 @@ function outlineOfSignature(signature: readonly unknown[]): Outline {
     (leaf) => leaf instanceof Tensor || leaf instanceof Dim || isTypedArray(leaf),
   );
   if (misplaced < 0) return outline;
-  const path = outline.pathOf(misplaced);
-  throw new ValueError(`${path}: expected a spec, but got a value. Use tj.specOf(value).`, path);
+  throw ValueError.at(
+    outline.pathOf(misplaced),
+    'expected a spec, but got a value. Use tj.specOf(value).',
+  );
 }
 
 /** Within a trace, a jitted function is just called, on what it would have been given. */
@@ -127,11 +131,7 @@ export function inline(cache: TraceCache, args: unknown[], signature = cache.opt
  * for each structure, set of static values, dtypes and ranks, and for sizes as `dynamic` says.
  */
 export function jit<Body extends AnyFunction>(body: Body, options: JitOptions = {}): Jitted<Body> {
-  if (typeof body !== 'function') {
-    throw new ValueError(
-      `jit: expected a function, but got ${body === null ? body : typeof body}.`,
-    );
-  }
+  requireFunction(body, 'jit');
   checkOptions(options);
   const settings: CacheOptions = {
     name: options.name ?? (body.name || 'anonymous'),
@@ -159,10 +159,6 @@ export function jit<Body extends AnyFunction>(body: Body, options: JitOptions = 
     },
     concrete: (...args: unknown[]): unknown => concrete(cache, args, callSite(methods.concrete)),
   };
-  Object.defineProperties(jitted, {
-    name: { value: settings.name },
-    length: { value: body.length },
-    [Symbol.for('treejit.wrapped')]: { value: body },
-  });
+  Object.defineProperty(named(jitted, settings.name, body), 'length', { value: body.length });
   return Object.assign(jitted, methods) as unknown as Jitted<Body>;
 }

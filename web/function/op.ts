@@ -108,23 +108,15 @@ class Op {
     if (prepared.isTraced && recorder !== null) {
       result = this.#record(recorder, prepared.items);
     } else {
-      result = (this.#dispatcher ??= this.#makeDispatcher()).call(prepared.generalized());
+      result = (this.#dispatcher ?? this.#makeDispatcher()).call(prepared.generalized());
     }
     prepared.dispose();
     return result;
   }
 
   #makeDispatcher(): Dispatcher {
-    const cache = new TraceCache((...args) => this.#record(recorder!, args), {
-      name: this.name,
-      site: {},
-      dynamic: 'auto',
-      compile: true,
-      maxTraces: 256,
-      signature: null,
-      isInternal: true,
-    });
-    return new Dispatcher(cache, () => '');
+    const cache = TraceCache.internal(this.name, (...args) => this.#record(recorder!, args));
+    return (this.#dispatcher = new Dispatcher(cache));
   }
 }
 

@@ -33,17 +33,14 @@ const weaknessTexts = {
 /** For a leaf that is neither traced nor known to stay the same. */
 export function unregistered(leaf: object, path: string): Error {
   if (leaf instanceof Promise) {
-    return new TraceError(
-      `${path}: a promise cannot be traced. Await outside the jitted function.`,
-      path,
-    );
+    return TraceError.at(path, 'a promise cannot be traced. Await outside the jitted function.');
   }
   const name: string = Object.getPrototypeOf(leaf)?.constructor?.name || 'a class';
-  return new ValueError(
-    `${path}: got an instance of ${name}, which could change without jit seeing it. Make it a ` +
+  return ValueError.at(
+    path,
+    `got an instance of ${name}, which could change without jit seeing it. Make it a ` +
       `container with tj.nest.register(${name}, { flatten, unflatten }), or wrap it in ` +
       'tj.opaque(x) to have it compared by identity.',
-    path,
   );
 }
 
@@ -65,9 +62,7 @@ export class Outline {
         this.leaves.push(value);
         return null;
       }
-      if (kind === NodeKind.Array) budget.spend((value as unknown[]).length, depth);
-      const branch = open(value, kind);
-      if (kind !== NodeKind.Array) budget.spend(branch.children.length, depth);
+      const branch = budget.open(value, kind, depth);
       const children = Array.from(branch.children, (child) => takeApart(child, depth + 1));
       return { ...branch, children };
     };

@@ -3,7 +3,7 @@ import type { Effect } from '../control/effects.js';
 import { raw } from '../core/index.js';
 import type { Source, Upcoming } from '../data/lookahead.js';
 import { TraceError } from '../errors.js';
-import { Dim, tracedTypeOf, type SizeOwner } from '../tensor/dim.js';
+import { Dim, tracedTypeOf, type Operation, type SizeOwner } from '../tensor/dim.js';
 import { dtypes, type DType } from '../tensor/dtype.js';
 import { Block } from '../tensor/heap.js';
 import { handOver, requireElements, share, Tensor, type Storage } from '../tensor/tensor.js';
@@ -21,7 +21,7 @@ export interface RecordingExports {
   opNamed(): number;
   recordOp(op: number): number;
   pinSize(): number;
-  combineSizes(operation: number): number;
+  combineSizes(operation: Operation): number;
   spellSize(): number;
 }
 
@@ -145,6 +145,13 @@ export class Recorder implements Storage, SizeOwner {
     request.add(this.nodeOf(tensor, place)).add(tensor.type.weakness);
   }
 
+  /** Likewise, for `Recording::values`. */
+  writeValues(request: Request, tensors: readonly Tensor[], place: string): Request {
+    request.add(tensors.length);
+    for (const tensor of tensors) this.writeValue(request, tensor, place);
+    return request;
+  }
+
   /** The word of a size. */
   wordOf(dim: Dim, place: string): number {
     if (dim.owner !== null && dim.owner !== this) throw (dim.owner as Recorder).refusal(place);
@@ -208,7 +215,7 @@ export class Recorder implements Storage, SizeOwner {
     return raw<RecordingExports>().pinSize();
   }
 
-  combine(operation: number, left: Dim, right: Dim): Dim {
+  combine(operation: Operation, left: Dim, right: Dim): Dim {
     if (this !== recorder) throw this.refusal('A size');
     new Request().add(this.wordOf(left, 'A size')).add(this.wordOf(right, 'A size')).send();
     return new Dim(new Reply(raw<RecordingExports>().combineSizes(operation)).number(), this);

@@ -5,6 +5,7 @@ import { readOutline, writeOutline } from '../io/outline.js';
 import { map } from '../nest/map.js';
 import { readSpec, Spec } from '../spec/spec.js';
 import { adoptBytes } from '../tensor/create.js';
+import { bytesIn } from '../tensor/dtype.js';
 import { borrowBytes } from '../tensor/read.js';
 import { share, type Tensor } from '../tensor/tensor.js';
 import { checkedTypeOf } from '../tensor/type.js';
@@ -16,7 +17,7 @@ import type { Outline } from './outline.js';
 import { outsideTraces, recorder } from './recorder.js';
 import { build } from './template.js';
 import type { TraceRecord } from './trace.js';
-import { Variable } from './variable.js';
+import { asTensor, Variable } from './variable.js';
 import { Reply, Request } from './wire.js';
 
 /** src/bindings/saved.cpp */
@@ -58,10 +59,9 @@ export function saveTrace(record: TraceRecord, cache: TraceCache, args: Outline)
   const request = new Request().text(argumentTree + separator + resultTree);
   for (const target of writes) {
     if (typeof target === 'number') {
-      const path = args.pathOf(args.leaves.indexOf(variables[target]));
-      throw new ValueError(
-        `${path}: assigning to an argument cannot be saved. Capture the Variable, or return its value.`,
-        path,
+      throw ValueError.at(
+        args.pathOf(args.leaves.indexOf(variables[target])),
+        'assigning to an argument cannot be saved. Capture the Variable, or return its value.',
       );
     }
     request.add(argumentCount + captures.indexOf(target!));
@@ -100,9 +100,7 @@ export function loadFunction<Body extends AnyFunction = (...args: unknown[]) => 
       "loadFunction: expected a file's bytes, as a Uint8Array or an ArrayBuffer.",
     );
   }
-  const file = ArrayBuffer.isView(bytes)
-    ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
-    : new Uint8Array(bytes);
+  const file = bytesIn(bytes);
   const core = embind<SavedBindings>();
   const reply = new Reply(core.openSavedFile(file));
   const list = <Item>(read: () => Item) => Array.from({ length: reply.number() }, read);
@@ -135,15 +133,7 @@ export function loadFunction<Body extends AnyFunction = (...args: unknown[]) => 
       signature,
       args,
     );
-    const request = new Request().add(inputs.length);
-    for (const input of inputs) {
-      recorder!.writeValue(
-        request,
-        input instanceof Variable ? input.value : (input as Tensor),
-        name,
-      );
-    }
-    request.send();
+    recorder!.writeValues(new Request(), inputs.map(asTensor) as Tensor[], name).send();
     const outputs = recorder!.readValues(core.inlineRecord(record, captureBytes));
     outputs
       .splice(outputs.length - writes.length)

@@ -56,12 +56,13 @@ export function checkArguments(args: Outline, takesSpecs: boolean): void {
     } else if (leaf instanceof Dim) {
       if (leaf.owner) throw (leaf.owner as Recorder).refusal(args.pathOf(index));
       if (leaf.word >= 0) return;
-      const path = args.pathOf(index);
-      throw new ValueError(`${path}: a Dim cannot be ${leaf.word}. Pass a plain number.`, path);
+      throw ValueError.at(args.pathOf(index), `a Dim cannot be ${leaf.word}. Pass a plain number.`);
     } else if (leaf instanceof Spec) {
       if (takesSpecs) return;
-      const path = args.pathOf(index);
-      throw new ValueError(`${path}: got a spec. Pass a tensor, or call f.concrete(spec).`, path);
+      throw ValueError.at(
+        args.pathOf(index),
+        'got a spec. Pass a tensor, or call f.concrete(spec).',
+      );
     } else if (isObject(leaf) && !isTypedArray(leaf)) {
       if (leaf instanceof Opaque || leaf instanceof Stream) return;
       throw unregistered(leaf, args.pathOf(index));
@@ -117,10 +118,10 @@ function callUnchanged({ name, body }: Traceable, args: unknown[], isOpaque: Lea
   const result = body(...args);
   const path = changedPlace();
   if (path === undefined) return result;
-  throw new TraceError(
-    `${path}: ${name} changed this part of its arguments, which later calls would not repeat. ` +
-      'Return a changed copy, or keep the state in a tj.variable.',
+  throw TraceError.at(
     path,
+    `${name} changed this part of its arguments, which later calls would not repeat. ` +
+      'Return a changed copy, or keep the state in a tj.variable.',
   );
 }
 
@@ -147,17 +148,15 @@ function describeResults(results: Outline, isOpaque: LeafTest, recording: Record
     if (leaf instanceof Variable && leaf.current.storage === recording) {
       const { target } = recording.cellOf(leaf);
       if (typeof target === 'number') return ({ variables }) => variables![target];
-      const path = results.pathOf(index);
-      throw new TraceError(
-        `${path}: a Variable made in a trace cannot leave it. Return its value, or make it outside.`,
-        path,
+      throw TraceError.at(
+        results.pathOf(index),
+        'a Variable made in a trace cannot leave it. Return its value, or make it outside.',
       );
     }
     if (leaf instanceof Stream) {
-      const path = results.pathOf(index);
-      throw new TraceError(
-        `${path}: a dataset or an iterator cannot leave a trace. Keep it outside, and pass it in.`,
-        path,
+      throw TraceError.at(
+        results.pathOf(index),
+        'a dataset or an iterator cannot leave a trace. Keep it outside, and pass it in.',
       );
     }
     const isStatic = [Variable, Spec, Opaque].some((Class) => leaf instanceof Class);
@@ -208,9 +207,8 @@ export function trace(
       owner.captured.add(variable);
     }
 
-    const request = results.write(new Request()).add(outputs.length);
-    for (const output of outputs) recording.writeValue(request, output, 'result');
-    request.list(sizes);
+    const request = results.write(new Request());
+    recording.writeValues(request, outputs, 'result').list(sizes);
     if (reachesArgument) writeCall(request, args, owner.captured);
     request.send();
     const [number, form] = new Reply(core.finishTrace(servesCall)).list(2) as [number, number];

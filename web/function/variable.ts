@@ -3,7 +3,7 @@ import { settled } from '../control/values.js';
 import { DTypeError, ShapeError } from '../errors.js';
 import { fits } from '../spec/spec.js';
 import { tensor } from '../tensor/create.js';
-import type { DType } from '../tensor/dtype.js';
+import { isTypedArray, type DType, type TypedArray } from '../tensor/dtype.js';
 import type { TensorData } from '../tensor/elements.js';
 import { Block } from '../tensor/heap.js';
 import { disposed, handOver, share, Tensor } from '../tensor/tensor.js';
@@ -106,4 +106,12 @@ function ownCopy(value: Tensor | Variable | TensorData, dtype: DType | undefined
 export function variable(initial: Tensor | Variable | TensorData): Variable {
   const value = ownCopy(initial, undefined, 'variable');
   return recorder ? recorder.addVariable(value, null) : new Variable(value);
+}
+
+/** A Variable or a typed array as a tensor, and anything else as it is. */
+export function asTensor(leaf: Tensor | Variable | TypedArray): Tensor;
+export function asTensor(leaf: unknown): unknown;
+export function asTensor(leaf: unknown): unknown {
+  if (leaf instanceof Tensor) return leaf;
+  return leaf instanceof Variable ? leaf.value : isTypedArray(leaf) ? tensor(leaf) : leaf;
 }

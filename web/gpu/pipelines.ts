@@ -9,7 +9,7 @@ const mostPipelines = 4096;
 const mostBindGroups = 4096;
 
 /** The storage bindings that all shaders with the same counts of them share. */
-export class StorageLayout {
+class StorageLayout {
   readonly handle: GPUBindGroupLayout;
   readonly count: number;
   readonly #device: GPUDevice;

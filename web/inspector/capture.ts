@@ -11,7 +11,7 @@ import { encodeStructure } from '../nest/encode.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { flattenNamed, type Fork } from '../nest/structure.js';
 import { Spec } from '../spec/spec.js';
-import { dtypeOfArray, isHalf, isTypedArray, type DType } from '../tensor/dtype.js';
+import { bytesIn, dtypeOfArray, isHalf, isTypedArray, type DType } from '../tensor/dtype.js';
 import { borrowBytes } from '../tensor/read.js';
 import { Tensor } from '../tensor/index.js';
 import { activityJson } from './activity.js';
@@ -23,8 +23,6 @@ export interface CaptureOptions {
 
 const version = '1';
 
-const bytesOf = (view: ArrayBufferView): Uint8Array =>
-  new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 const utf8 = (text: string): Uint8Array => new TextEncoder().encode(text);
 
 /** Leaves come sorted by key, and people expect the order that they wrote. */
@@ -80,7 +78,7 @@ export class Snapshot {
   #describe(leaf: unknown): object {
     if (leaf instanceof Spec) return { dtype: leaf.dtype, shape: leaf.shape };
     if (isTypedArray(leaf)) {
-      return { tensor: this.#addPart(dtypeOfArray(leaf), [leaf.length], bytesOf(leaf).slice()) };
+      return { tensor: this.#addPart(dtypeOfArray(leaf), [leaf.length], bytesIn(leaf).slice()) };
     }
     if (!(leaf instanceof Tensor || leaf instanceof Variable)) {
       return { type: typeof leaf, text: typeof leaf === 'string' ? leaf : spellLeaf(leaf) };
@@ -99,7 +97,7 @@ export class Snapshot {
       return this.#addPart(
         isHalf(dtype) ? 'float32' : dtype,
         tensor.shape,
-        tensor.read().then(bytesOf),
+        tensor.read().then(bytesIn),
       );
     }
     const bytes = borrowBytes(tensor, 'capture').slice();

@@ -1,11 +1,11 @@
 // The leaves that files hold as tensors: tensors, Variables and typed arrays.
-import { Variable } from '../function/variable.js';
+import { asTensor, Variable } from '../function/variable.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { isSpecified, Spec } from '../spec/spec.js';
-import { isTypedArray, type TypedArray } from '../tensor/dtype.js';
+import { bytesIn, isTypedArray, type TypedArray } from '../tensor/dtype.js';
 import { borrowBytes } from '../tensor/read.js';
 import { hasElements } from '../tensor/tensor.js';
-import { tensor, Tensor } from '../tensor/index.js';
+import { Tensor } from '../tensor/index.js';
 
 export type Storable = Tensor | Variable | TypedArray;
 
@@ -20,11 +20,6 @@ export function requireElements(leaf: unknown, path: () => string): void {
   throw value.storage.refusal!(path());
 }
 
-function asTensor(value: Storable): Tensor {
-  if (value instanceof Variable) return value.value;
-  return value instanceof Tensor ? value : tensor(value);
-}
-
 /** A stored leaf as a tensor that lives where the template's leaf does. */
 export function tensorFor(slot: unknown, stored: Storable): Tensor {
   const present = slot instanceof Variable ? slot.current : slot;
@@ -34,8 +29,7 @@ export function tensorFor(slot: unknown, stored: Storable): Tensor {
 
 /** A view that holds until the next tensor is made. */
 export function bytesOf(value: Tensor | TypedArray, place: string): Uint8Array {
-  if (value instanceof Tensor) return borrowBytes(value, place);
-  return new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  return value instanceof Tensor ? borrowBytes(value, place) : bytesIn(value);
 }
 
 /** Whether a template's leaf can be filled with a stored one. */
@@ -51,6 +45,8 @@ export function describeLeaf(value: unknown): string {
 /** Bit for bit, of two leaves that have one shape and dtype. */
 export function sameElements(first: Storable, second: Storable): boolean {
   if (first === second) return true;
-  const [left, right] = [first, second].map(asTensor).map((each) => bytesOf(each, 'stored'));
+  const [left, right] = [first, second]
+    .map((each) => asTensor(each))
+    .map((each) => bytesOf(each, 'stored'));
   return left!.every((byte, index) => byte === right![index]);
 }

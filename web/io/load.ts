@@ -3,6 +3,7 @@ import { FormatError, LimitError, ValueError } from '../errors.js';
 import { withFormats } from '../formats/index.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { adoptBytes } from '../tensor/create.js';
+import { bytesIn } from '../tensor/dtype.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { checkedTypeOf, type TensorType } from '../tensor/type.js';
 import {
@@ -22,14 +23,12 @@ export interface LoadOptions {
 }
 
 async function bytesFrom(file: unknown): Promise<Uint8Array> {
-  if (ArrayBuffer.isView(file))
-    return new Uint8Array(file.buffer, file.byteOffset, file.byteLength);
   const source = Object(file) as Partial<Response & ArrayBuffer>;
   if (source.ok === false) {
     throw new ValueError(`The request for ${source.url} failed with status ${source.status}.`);
   }
   if (typeof source.arrayBuffer === 'function') return new Uint8Array(await source.arrayBuffer());
-  if (typeof source.byteLength === 'number') return new Uint8Array(source as ArrayBuffer);
+  if (typeof source.byteLength === 'number') return bytesIn(source as ArrayBuffer);
   throw new ValueError(
     `Expected a file's bytes, but got ${typeof file === 'string' ? 'a string' : spellLeaf(file)}. ` +
       'Pass `await readFile(path)`, without an encoding, or `await fetch(url)`.',
@@ -65,8 +64,7 @@ export async function load(file: FileBytes, options: LoadOptions = {}): Promise<
       found.push([name, checkedTypeOf(dtype, shape), allocateBytes(byteCount)]);
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
-      const path = `file[${spellLeaf(name)}]`;
-      throw new LimitError(`${path}: ${error.message}`, path);
+      throw LimitError.at(`file[${spellLeaf(name)}]`, `${error.message}`);
     }
     return found.at(-1)![2];
   });

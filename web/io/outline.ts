@@ -27,11 +27,10 @@ function staticNode(value: unknown, place: () => string, role: string): Node {
   if (value === null || ['number', 'string', 'boolean'].includes(typeof value)) {
     return ['value', value];
   }
-  const path = place();
-  throw new ValueError(
-    `${path}: ${role}${spellLeaf(value)} cannot be saved. A file holds tensors, numbers, bigints, ` +
+  throw ValueError.at(
+    place(),
+    `${role}${spellLeaf(value)} cannot be saved. A file holds tensors, numbers, bigints, ` +
       'strings, booleans, null and undefined. Leave it out, or nest.register its class.',
-    path,
   );
 }
 

@@ -43,7 +43,7 @@ function checkOptions(options: SaveOptions): [format: number, metadata: [string,
     ) {
       const path = `metadata[${spellLeaf(key)}]`;
       const rule = 'metadata is well-formed text, under keys that do not start with "treejit."';
-      throw new ValueError(`${path}: ${rule}. Put other values in the tree.`, path);
+      throw ValueError.at(path, `${rule}. Put other values in the tree.`);
     }
   }
   return [formatCodes[format], entries];

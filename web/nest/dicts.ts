@@ -54,8 +54,10 @@ export function mergeDicts<A extends object, B extends object>(a: A, b: B): A & 
   budgetOf(b, 'mergeDicts');
   const steps: Step[] = [];
   const refuse = (step: Step, fault: string): never => {
-    const path = spellPath('tree', [...steps, step]);
-    throw new ValueError(`${path}: ${fault}. Pass the two results of nest.splitStatic.`, path);
+    throw ValueError.at(
+      spellPath('tree', [...steps, step]),
+      `${fault}. Pass the two results of nest.splitStatic.`,
+    );
   };
   const oneSided = 'only one side has a mapping here';
 

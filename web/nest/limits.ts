@@ -6,7 +6,7 @@ import { kindOf, NodeKind, open, type Branch } from './node.js';
 
 // As in src/nest/structure.h. A subtree counts each time that it is used.
 export const maxDepth = 1000;
-export const maxNodes = 1 << 24;
+const maxNodes = 1 << 24;
 
 const auditDepth = 48;
 const auditNodes = 1 << 17;
@@ -23,14 +23,14 @@ export function classify(value: unknown, isLeaf: LeafTest | undefined): NodeKind
 
 function tooDeep(path: string): LimitError {
   const remedy = 'Use an array in place of a long chain.';
-  return new LimitError(`${path}: containers may nest ${maxDepth} deep at most. ${remedy}`, path);
+  return LimitError.at(path, `containers may nest ${maxDepth} deep at most. ${remedy}`);
 }
 
 function tooLarge(path: string): LimitError {
-  return new LimitError(
-    `${path}: a structure may have ${maxNodes} nodes at most, and a shared subtree counts each ` +
-      'time that it is used. Keep bulk numbers in tensors.',
+  return LimitError.at(
     path,
+    `a structure may have ${maxNodes} nodes at most, and a shared subtree counts each ` +
+      'time that it is used. Keep bulk numbers in tensors.',
   );
 }
 
@@ -53,7 +53,7 @@ function audit(tree: unknown, root: string, isLeaf: LeafTest | undefined): void 
       const path = pathTo();
       const remedy = 'A structure cannot contain itself: remove the cycle.';
       const ancestor = pathTo(depthOfAncestor.get(container));
-      throw new StructureError(`${path}: refers back to ${ancestor}. ${remedy}`, path);
+      throw StructureError.at(path, `refers back to ${ancestor}. ${remedy}`);
     }
     if (steps.length === maxDepth) throw tooDeep(pathTo(8));
     if (Array.isArray(container) && container.length > maxNodes) throw tooLarge(pathTo());

@@ -7,7 +7,7 @@ function compareText(left: string, right: string): number {
 }
 
 /** The positions of distinct strings in sorted order, or null if they are sorted already. */
-export function sortedPositions(keys: readonly string[]): number[] | null {
+function sortedPositions(keys: readonly string[]): number[] | null {
   let next = 1;
   while (next < keys.length && keys[next - 1]! < keys[next]!) next++;
   if (next >= keys.length) return null;

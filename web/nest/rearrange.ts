@@ -100,8 +100,10 @@ export function merge(a: unknown, b: unknown, options?: LeafOptions): unknown {
   const merged = values.map((value, leaf) => {
     if (value === undefined) return others[leaf];
     if (others[leaf] === undefined) return value;
-    const path = structure.pathOf(leaf);
-    throw new ValueError(`${path}: both trees have a value. Leave one of them undefined.`, path);
+    throw ValueError.at(
+      structure.pathOf(leaf),
+      'both trees have a value. Leave one of them undefined.',
+    );
   });
   return assemble(structure, merged);
 }

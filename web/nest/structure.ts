@@ -212,5 +212,5 @@ export function leavesAt(structure: Structure, tree: unknown, matching: Matching
   const expected = encodeStructure(structure, 'sorted');
   const actual = encodeStructure(flattenNamed(tree, root)[1], 'sorted');
   embind<NestBindings>().requireMatch(expected, actual, isPrefix, root, remedy);
-  throw new StructureError(`${root}: changed while it was being read. ${remedy}`, root);
+  throw StructureError.at(root, `changed while it was being read. ${remedy}`);
 }

@@ -1,8 +1,8 @@
 // The functions of nest that tell tensors from other leaves.
 import { ShapeError, ValueError } from '../errors.js';
-import { Variable } from '../function/variable.js';
+import { asTensor, Variable } from '../function/variable.js';
 import { tensor } from '../tensor/create.js';
-import { isTypedArray, type DType, type TypedArray } from '../tensor/dtype.js';
+import type { DType, TypedArray } from '../tensor/dtype.js';
 import { concat } from '../tensor/ops.generated.js';
 import { Tensor } from '../tensor/tensor.js';
 import { splitDict } from './dicts.js';
@@ -66,9 +66,9 @@ export function ravel<Tree>(
     if (typeof leaf === 'number') {
       const path = structure.pathOf(index);
       const remedy = 'Use tj.scalar to include it, or nest.partition to leave it out.';
-      throw new ValueError(`${path}: nest.ravel got a plain number. ${remedy}`, path);
+      throw ValueError.at(path, `nest.ravel got a plain number. ${remedy}`);
     }
-    const value = leaf instanceof Variable ? leaf.value : isTypedArray(leaf) ? tensor(leaf) : leaf;
+    const value = asTensor(leaf);
     if (!(value instanceof Tensor)) return keep(leaf);
     pieces.push(value.reshape([value.size]));
     return cut(size, (size += value.size), [...value.shape], value.dtype);

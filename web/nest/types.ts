@@ -54,6 +54,19 @@ export type ReplaceLeaves<Tree, From, To> = Tree extends From
       ? Map<Key, ReplaceLeaves<Value, From, To>>
       : { [Key in keyof Tree]: ReplaceLeaves<Tree[Key], From, To> };
 
+/** `Tree` with a `To` for each `From`, in new containers. Other leaves stay. */
+export type Substitute<Tree, From, To> = unknown extends Tree
+  ? Tree
+  : Tree extends From
+    ? To
+    : Tree extends ReadonlyMap<infer Key, infer Value>
+      ? Map<Key, Substitute<Value, From, To>>
+      : Tree extends ((...args: never[]) => unknown) | { [Symbol.toStringTag]: string }
+        ? Tree
+        : Tree extends object
+          ? { -readonly [Key in keyof Tree]: Substitute<Tree[Key], From, To> }
+          : Tree;
+
 export type LeavesOf<Trees extends readonly unknown[]> = {
   [Index in keyof Trees]: LeafOf<Trees[Index]>;
 };

@@ -4,22 +4,13 @@ import { Outline } from '../function/outline.js';
 import { Variable } from '../function/variable.js';
 import { Request } from '../function/wire.js';
 import { map } from '../nest/map.js';
+import type { Substitute } from '../nest/types.js';
 import { Dim } from '../tensor/dim.js';
 import { Tensor } from '../tensor/tensor.js';
 import { isSpecified, isSymbolic, Spec, type SpecBindings, type Specified } from './spec.js';
 
 /** `Tree` with a spec for each tensor. */
-export type SpecsOf<Tree> = unknown extends Tree
-  ? Tree
-  : Tree extends Specified
-    ? Spec
-    : Tree extends ReadonlyMap<infer Key, infer Value>
-      ? Map<Key, SpecsOf<Value>>
-      : Tree extends ((...args: never[]) => unknown) | { [Symbol.toStringTag]: string }
-        ? Tree
-        : Tree extends object
-          ? { -readonly [Key in keyof Tree]: SpecsOf<Tree[Key]> }
-          : Tree;
+export type SpecsOf<Tree> = Substitute<Tree, Specified, Spec>;
 
 /** Replaces tensors by their specs. `batch` leaves axis 0 open, and scalars alone. */
 export function specOf<Tree>(tree: Tree, options: { batch?: boolean } = {}): SpecsOf<Tree> {

@@ -4,7 +4,7 @@ import { ShapeError, ValueError } from '../errors.js';
 import { recorder } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
 import { Reply, Request } from '../function/wire.js';
-import { Dim } from '../tensor/dim.js';
+import { Dim, tracedTypeOf } from '../tensor/dim.js';
 import { checkDType, dtypeOfArray, isTypedArray } from '../tensor/dtype.js';
 import type { DType, TypedArray } from '../tensor/dtype.js';
 import { Tensor } from '../tensor/tensor.js';
@@ -120,6 +120,12 @@ export function fits(expected: Spec | TensorType, actual: Spec | TensorType, asS
   );
   write(write(new Request(), expected), actual).send();
   return embind<SpecBindings>().specFits(asSubtype, isTraced.length > 0);
+}
+
+/** Whether two sizes of the open trace, or of none, are equal. What this assumes is guarded. */
+export function sameSize(left: Dim, right: Dim): boolean {
+  const vectorOf = ({ word }: Dim) => tracedTypeOf('bool', [word], recorder!);
+  return left.word === right.word || fits(vectorOf(left), vectorOf(right));
 }
 
 /** Each size is a number, null for any, or a name. A null shape is any rank. */

@@ -3,6 +3,7 @@ import { ShapeError, ValueError } from '../errors.js';
 import { Dim, type Size } from './dim.js';
 import {
   arrayClasses,
+  bytesIn,
   checkDType,
   defaultFloat,
   dtypeOfArray,
@@ -32,8 +33,7 @@ export function fromElements(type: TensorType, elements: TypedArray): Tensor {
   const start = (tensor.storage as Block).address + tensor.offset;
   const isUnaligned = type.bytes > 1024 && elements.byteOffset % 8 !== 0;
   if (elements.BYTES_PER_ELEMENT === 1 || type.dtype === 'float16' || isUnaligned) {
-    const { buffer, byteOffset, byteLength } = elements;
-    if (byteLength > 0) copyIn(new Uint8Array(buffer, byteOffset, byteLength), start);
+    if (elements.length > 0) copyIn(bytesIn(elements), start);
   } else if (elements.length > 0) {
     const target = viewsTo(start + type.bytes).of(type.dtype) as NumberArray;
     target.set(elements as NumberArray, start / target.BYTES_PER_ELEMENT);

@@ -6,10 +6,18 @@ import { TensorType, typeOf } from './type.js';
 
 export type Size = number | Dim;
 
+/** The numbering of SizeOperation in src/bindings/recording.cpp. */
+export const enum Operation {
+  Add,
+  Sub,
+  Mul,
+  FloorDivide,
+}
+
 /** The trace that gives symbolic sizes their meaning. Sizes are words of src/bindings/wire.h. */
 export interface SizeOwner {
   pin(size: number, site: string): number;
-  combine(operation: number, left: Dim, right: Dim): Dim;
+  combine(operation: Operation, left: Dim, right: Dim): Dim;
   spell(size: number): string;
 }
 
@@ -38,21 +46,21 @@ export class Dim {
   }
 
   add(other: Size): Dim {
-    return combine(0, this, other);
+    return combine(Operation.Add, this, other);
   }
 
   sub(other: Size): Dim {
-    return combine(1, this, other);
+    return combine(Operation.Sub, this, other);
   }
 
   mul(other: Size): Dim {
-    return combine(2, this, other);
+    return combine(Operation.Mul, this, other);
   }
 
   /** A symbolic divisor is pinned. */
   floorDivide(divisor: Size): Dim {
     const value = divisor instanceof Dim ? divisor.pin(callSite(this.floorDivide)) : divisor;
-    if (value > 0) return combine(3, this, value);
+    if (value > 0) return combine(Operation.FloorDivide, this, value);
     throw new ValueError(`A Dim can be divided only by a positive number, not by ${value}.`);
   }
 
@@ -84,7 +92,7 @@ export class Dim {
   }
 }
 
-function combine(operation: number, left: Dim, other: Size): Dim {
+function combine(operation: Operation, left: Dim, other: Size): Dim {
   if (!(other instanceof Dim) && !Number.isSafeInteger(other)) {
     throw new ValueError(
       `A Dim combines with a whole number or a Dim, not with ${String(other)}. For other ` +

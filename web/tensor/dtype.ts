@@ -77,6 +77,12 @@ export function isTypedArray(value: unknown): value is TypedArray {
   return ArrayBuffer.isView(value) && 'length' in value;
 }
 
+/** The same memory, not a copy. */
+export function bytesIn(data: ArrayBufferLike | ArrayBufferView): Uint8Array {
+  if (!ArrayBuffer.isView(data)) return new Uint8Array(data);
+  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+}
+
 const dtypesOfArrays: Record<string, DType> = {};
 
 export function dtypeOfArray(array: TypedArray): DType {

@@ -53,10 +53,10 @@ function forEachRow(
     `data${[...steps, ...last].map((step) => `[${step}]`).join('')}`;
   const descend = (row: unknown, axis: number): void => {
     if (!isRow(row) || row.length !== shape[axis]) {
-      throw new ShapeError(
-        `${path()}: expected an array of length ${shape[axis]}, like the first at this depth, ` +
-          `but got ${describe(row)}. Give every row the same length.`,
+      throw ShapeError.at(
         path(),
+        `expected an array of length ${shape[axis]}, like the first at this depth, ` +
+          `but got ${describe(row)}. Give every row the same length.`,
       );
     }
     if (axis === shape.length - 1) return visit(row, path);
@@ -71,8 +71,8 @@ function forEachRow(
 
 function refuse(value: unknown, path: string): never {
   const remedy = value instanceof Tensor ? 'Join tensors with tj.stack.' : 'Correct the data.';
-  const message = `${path}: expected a number, but got ${describe(value)}. ${remedy}`;
-  throw isRow(value) ? new ShapeError(message, path) : new ValueError(message, path);
+  const message = `expected a number, but got ${describe(value)}. ${remedy}`;
+  throw (isRow(value) ? ShapeError : ValueError).at(path, message);
 }
 
 function inferDType(data: unknown, shape: readonly number[]): DType {
@@ -135,9 +135,9 @@ export function elementsOf(
       } else if (['number', 'bigint', 'boolean'].includes(typeof value)) {
         const fitted = convert(typeof value === 'bigint' ? value : Number(value));
         if (fitted === undefined) {
-          throw new DTypeError(
-            `${path(index)}: ${dtype} cannot hold ${String(value)}. Choose a wider dtype.`,
+          throw DTypeError.at(
             path(index),
+            `${dtype} cannot hold ${String(value)}. Choose a wider dtype.`,
           );
         }
         elements[next] = fitted;

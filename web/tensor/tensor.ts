@@ -27,10 +27,10 @@ export const disposed: Storage = {
   retain() {},
   release() {},
   refusal: (place) =>
-    new ValueError(
-      `${place}: this tensor was disposed, by dispose(), using or tidy. Dispose it later, or ` +
-        'not at all: tensors that are dropped free themselves.',
+    ValueError.at(
       place,
+      'this tensor was disposed, by dispose(), using or tidy. Dispose it later, or ' +
+        'not at all: tensors that are dropped free themselves.',
     ),
 };
 

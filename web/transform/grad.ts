@@ -1,10 +1,14 @@
 // Derivatives by arguments or by Variables.
+import { requireFunction, requireOptions } from '../checks.js';
 import { DTypeError, ShapeError, ValueError } from '../errors.js';
+import { inTrace } from '../function/in-trace.js';
 import type { AnyFunction } from '../function/jit.js';
+import { named } from '../function/named.js';
 import { Variable } from '../function/variable.js';
+import type { Substitute } from '../nest/types.js';
 import { isComplex, type TypedArray } from '../tensor/dtype.js';
 import { Tensor } from '../tensor/tensor.js';
-import { applyStep, inTrace, named, requireFunction, requireOptions, Step } from './steps.js';
+import { applyStep, Step } from './steps.js';
 import { differentiable, shapedLike, TensorTree, watching } from './watched.js';
 
 export interface GradOptions {
@@ -17,17 +21,11 @@ export interface GradOptions {
 }
 
 /** `Tree` with a `Leaf` for each tensor, Variable and typed array. */
-export type WithTensors<Tree, Leaf = Tensor> = unknown extends Tree
-  ? Tree
-  : Tree extends Tensor | Variable | TypedArray
-    ? Leaf
-    : Tree extends ReadonlyMap<infer Key, infer Value>
-      ? Map<Key, WithTensors<Value, Leaf>>
-      : Tree extends AnyFunction | { [Symbol.toStringTag]: string }
-        ? Tree
-        : Tree extends object
-          ? { -readonly [Key in keyof Tree]: WithTensors<Tree[Key], Leaf> }
-          : Tree;
+export type WithTensors<Tree, Leaf = Tensor> = Substitute<
+  Tree,
+  Tensor | Variable | TypedArray,
+  Leaf
+>;
 
 type Picked<Args extends unknown[], Positions> = Positions extends number
   ? Args[Positions]
@@ -75,10 +73,10 @@ function variablesIn(wrt: unknown): TensorTree {
     (place) => !(inputs.outline.leaves[place] instanceof Variable),
   );
   if (other < 0) return inputs;
-  throw new ValueError(
-    `${inputs.pathOf(other)}: expected a Variable. To differentiate by a tensor, pass it as an ` +
-      'argument and use argnums.',
+  throw ValueError.at(
     inputs.pathOf(other),
+    'expected a Variable. To differentiate by a tensor, pass it as an ' +
+      'argument and use argnums.',
   );
 }
 

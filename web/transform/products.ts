@@ -1,11 +1,13 @@
 // Products with a Jacobian, and stopGradient.
+import { requireFunction } from '../checks.js';
 import { ValueError } from '../errors.js';
+import { inTrace } from '../function/in-trace.js';
 import type { AnyFunction } from '../function/jit.js';
 import { recorder } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
 import { handOver, share, type Tensor } from '../tensor/tensor.js';
 import type { WithTensors } from './grad.js';
-import { applyStep, encodeOpenGraph, inTrace, requireFunction, Step } from './steps.js';
+import { applyStep, encodeOpenGraph, Step } from './steps.js';
 import { differentiable, TensorTree, watching } from './watched.js';
 
 /** The same values, as constants to every derivative. */

@@ -1,15 +1,17 @@
 // vmap: a function of one element, made into a function of a batch.
+import { requireFunction, requireOptions } from '../checks.js';
 import { ShapeError, TraceError, ValueError } from '../errors.js';
+import { inTrace } from '../function/in-trace.js';
 import type { AnyFunction } from '../function/jit.js';
+import { named } from '../function/named.js';
 import type { Recorder } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
 import { kindOf, NodeKind } from '../nest/node.js';
 import { flattenNamed, leavesAt } from '../nest/structure.js';
 import type { Nested } from '../nest/types.js';
-import { fits } from '../spec/spec.js';
-import { tracedTypeOf } from '../tensor/dim.js';
+import { sameSize } from '../spec/spec.js';
 import { share, type Tensor } from '../tensor/tensor.js';
-import { applyStep, inTrace, named, requireFunction, requireOptions, Step } from './steps.js';
+import { applyStep, Step } from './steps.js';
 import { TensorTree } from './watched.js';
 
 /** An axis, or null for none, for a whole tree; or the top of the tree, with one for each part. */
@@ -42,27 +44,22 @@ function axesOf(tree: TensorTree, axes: AxisTree, option: string, rankChange: nu
       return null;
     if (typeof axis === 'number' && Number.isInteger(axis) && axis >= -rank && axis < rank)
       return axis;
-    const path = tree.pathOf(index);
-    throw new ShapeError(
-      `${path}: ${option} gives axis ${String(axis)}, which does not fit ` +
+    throw ShapeError.at(
+      tree.pathOf(index),
+      `${option} gives axis ${String(axis)}, which does not fit ` +
         `${tensor.type.toString()}. Use null for a value that the whole batch shares.`,
-      path,
     );
   });
 }
 
-function requireOneLength(args: TensorTree, mapped: number[], axes: number[], recording: Recorder) {
+function requireOneLength(args: TensorTree, mapped: number[], axes: number[]) {
   const lengths = mapped.map((index, at) => args.tensors[index]!.dim(axes[at]!));
-  const [first, ...others] = lengths.map((length) =>
-    tracedTypeOf('bool', [length.word], recording),
-  );
-  const odd = 1 + others.findIndex((other) => other !== first && !fits(first!, other));
-  if (odd === 0) return;
-  const path = args.pathOf(mapped[odd]!);
-  throw new ShapeError(
-    `${path}: vmap expected ${lengths[0]!.valueOf()} elements, as in ${args.pathOf(mapped[0]!)}, but axis ` +
+  const odd = lengths.findIndex((length) => !sameSize(lengths[0]!, length));
+  if (odd < 0) return;
+  throw ShapeError.at(
+    args.pathOf(mapped[odd]!),
+    `vmap expected ${lengths[0]!.valueOf()} elements, as in ${args.pathOf(mapped[0]!)}, but axis ` +
       `${axes[odd]} has ${lengths[odd]!.valueOf()}. Use null in inAxes for a value that the whole batch shares.`,
-    path,
   );
 }
 
@@ -95,7 +92,7 @@ export function vmap(body: AnyFunction, second: unknown = 0, third: AxisTree = 0
     }
     const axes = mapped.map((index) => argumentAxes[index]!);
     const batches = mapped.map((index) => args.tensors[index]!);
-    requireOneLength(args, mapped, axes, recording);
+    requireOneLength(args, mapped, axes);
     const elements = applyStep(Step.Elements, [batches], axes);
     const leaves = args.places.map((place) => args.outline.leaves[place]);
     mapped.forEach((index, at) => (leaves[index] = elements[at]));

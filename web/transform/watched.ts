@@ -12,7 +12,7 @@ import { handOver, hasElements, Tensor } from '../tensor/tensor.js';
 import { applyStep, Step } from './steps.js';
 
 /** A leaf as a tensor that the open trace can use, if it has elements. */
-export function tensorIn(leaf: unknown, path: () => string): Tensor | undefined {
+function tensorIn(leaf: unknown, path: () => string): Tensor | undefined {
   if (leaf instanceof Variable) return leaf.value;
   if (isTypedArray(leaf)) return handOver(fromTypedArray(leaf));
   if (!(leaf instanceof Tensor)) return undefined;
@@ -66,10 +66,7 @@ export class TensorTree {
       if (given && (given.type === own.type || fits(own.type, given.type))) return given;
       const Refusal = given ? (given.dtype === own.dtype ? ShapeError : DTypeError) : ValueError;
       const actual = given?.type.toString() ?? String(leaf);
-      throw new Refusal(
-        `${path()}: expected ${own.type.toString()}, but got ${actual}. ${remedy}`,
-        path(),
-      );
+      throw Refusal.at(path(), `expected ${own.type.toString()}, but got ${actual}. ${remedy}`);
     });
   }
 }
@@ -81,11 +78,10 @@ export function differentiable(tree: unknown, root: string): TensorTree {
   const isPlaced = new Set(inputs.places);
   outline.leaves.forEach((leaf, index) => {
     if (typeof leaf === 'number' || typeof leaf === 'bigint') {
-      const path = outline.pathOf(index);
-      throw new ValueError(
-        `${path}: a derivative is taken by tensors, but this is the plain number ${leaf}. Use ` +
+      throw ValueError.at(
+        outline.pathOf(index),
+        `a derivative is taken by tensors, but this is the plain number ${leaf}. Use ` +
           `tj.scalar(${leaf}), or move it to an argument that is not differentiated.`,
-        path,
       );
     }
     if (typeof leaf === 'object' && leaf !== null && !isPlaced.has(index)) {
@@ -94,11 +90,11 @@ export function differentiable(tree: unknown, root: string): TensorTree {
   });
   const exact = tensors.findIndex(({ type }) => !type.isInexact);
   if (exact < 0) return inputs;
-  throw new DTypeError(
-    `${inputs.pathOf(exact)}: a derivative is taken by float or complex tensors, but this is ` +
+  throw DTypeError.at(
+    inputs.pathOf(exact),
+    'a derivative is taken by float or complex tensors, but this is ' +
       `${tensors[exact]!.type.toString()}. Convert it with astype, or move it to an argument ` +
       'that is not differentiated.',
-    inputs.pathOf(exact),
   );
 }
 

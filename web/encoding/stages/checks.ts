@@ -12,7 +12,7 @@ export const product = (sizes: readonly number[]) => sizes.reduce((all, size) =>
 export function requireSetting(holds: boolean, path: string, expected: string, actual: unknown) {
   if (holds) return;
   const given = typeof actual === 'string' ? `'${actual}'` : String(actual);
-  throw new ValueError(`${path}: expected ${expected}, but got ${given}.`, path);
+  throw ValueError.at(path, `expected ${expected}, but got ${given}.`);
 }
 
 export function requireWhole(value: number, path: string, most: number): void {
@@ -36,22 +36,24 @@ export function checkedOptions<Options extends object>(
   requireSetting(isObject, 'options', `an object with any of ${names.join(', ')}`, options);
   const unknown = Object.keys(options).find((name) => !(names as string[]).includes(name));
   if (unknown === undefined) return options;
-  const path = `options.${unknown}`;
-  throw new ValueError(`${path}: there is no such option. There are: ${names.join(', ')}.`, path);
+  throw ValueError.at(
+    `options.${unknown}`,
+    `there is no such option. There are: ${names.join(', ')}.`,
+  );
 }
 
 /** `place` is the name of a tensor that a stage encodes or decodes. */
 export function checked(x: unknown, place: string, dtypes?: readonly DType[], ranks?: number[]) {
   if (!(x instanceof Tensor)) {
-    throw new ValueError(`${place}: expected a tensor. Make one with tj.tensor.`, place);
+    throw ValueError.at(place, 'expected a tensor. Make one with tj.tensor.');
   }
   if (dtypes && !dtypes.includes(x.dtype)) {
     const fault = `expected ${dtypes.join(' or ')}, but got ${x.dtype}`;
-    throw new DTypeError(`${place}: ${fault}. Convert it with astype.`, place);
+    throw DTypeError.at(place, `${fault}. Convert it with astype.`);
   }
   if (ranks && !ranks.includes(x.rank)) {
     const fault = `expected rank ${ranks.join(' or ')}, but got ${x.type.toString()}`;
-    throw new ShapeError(`${place}: ${fault}. Put stages.flatten() first.`, place);
+    throw ShapeError.at(place, `${fault}. Put stages.flatten() first.`);
   }
   return x;
 }
@@ -61,7 +63,7 @@ export function matching(x: unknown, place: string, dtypes: readonly DType[], sh
   const tensor = checked(x, place, dtypes);
   if (sameSizes(tensor.shape, shape)) return tensor;
   const fault = `expected the shape [${shape.join(', ')}], but got [${tensor.shape.join(', ')}]`;
-  throw new ShapeError(`${place}: ${fault}. Decode what the same stage encoded.`, place);
+  throw ShapeError.at(place, `${fault}. Decode what the same stage encoded.`);
 }
 
 export const checkedKey = (key: unknown) => matching(key, 'seed', ['uint32'], [2]);

@@ -1,7 +1,7 @@
 // The inspector's part of the page. Styles are set as properties, which a content security policy
 // allows.
 
-export function styled<Tag extends keyof HTMLElementTagNameMap>(
+function styled<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   style: Partial<CSSStyleDeclaration>,
 ): HTMLElementTagNameMap[Tag] {
