@@ -88,5 +88,5 @@ test('a tensor that escapes vmap is refused', () => {
     tj.vmap((row) => (escaped = row))(batch);
     return escaped.add(1);
   });
-  assert.throws(() => leak(x), /from inside vmap is used outside it/);
+  assert.throws(() => leak(x), /from inside vmap or a loop is used outside it/);
 });
