@@ -10,7 +10,7 @@ import webpack from 'webpack';
 import { capture } from '../../tools/lib/process.js';
 import { launchChromium, visit } from '../browser/chromium.js';
 import { outcomeInFirefox } from '../browser/firefox.js';
-import { serve } from '../browser/server.js';
+import { crossOriginIsolation, serve } from '../browser/server.js';
 import {
   assertCompiled,
   assertRightResults,
@@ -27,7 +27,7 @@ const browser = await launchChromium();
 after(() => browser.close());
 
 const inProject = (...path) => join(project, ...path);
-const apps = ['page', 'worker-page'];
+const apps = ['page', 'worker-page', 'parallel-page'];
 for (const app of apps) writeFileSync(inProject(`${app}.html`), pageFor(`/${app}.js`));
 
 async function outcomeServed(path, options) {
@@ -71,6 +71,12 @@ test('esbuild', async () => {
   const { warnings } = await bundleWithEsbuild('page.js', 'out/esbuild.js');
   assert.deepEqual(warnings, []);
   await assertCompiled(await outcomeOfHtml('<script src="out/esbuild.js"></script>'));
+});
+
+test('esbuild, with threads and workers in an isolated page', async () => {
+  await bundleWithEsbuild('parallel-page.js', 'out/parallel.js', { minify: true });
+  const html = '<script src="out/parallel.js"></script>';
+  await assertCompiled(await outcomeOfHtml(html, { headers: crossOriginIsolation }));
 });
 
 test('webpack, in a page and in a worker', async () => {

@@ -66,7 +66,15 @@ export function saveTrace(record: TraceRecord, cache: TraceCache, args: Outline)
     }
     request.add(argumentCount + captures.indexOf(target!));
   }
+  return encodeTrace(record, cache, request);
+}
 
+/** The bytes of a file. `request` holds the text of its trees, and then its writes. */
+export function encodeTrace(
+  { captures, number }: TraceRecord,
+  cache: TraceCache,
+  request: Request,
+) {
   const elements = new Uint8Array(captures.reduce((sum, { type }) => sum + type.bytes, 0));
   let offset = 0;
   for (const capture of captures) {
@@ -78,7 +86,7 @@ export function saveTrace(record: TraceRecord, cache: TraceCache, args: Outline)
   }
   const core = embind<SavedBindings>();
   request.send();
-  const reply = new Reply(core.saveTrace(cache.id, record.number, elements));
+  const reply = new Reply(core.saveTrace(cache.id, number, elements));
   const start = reply.number();
   const end = start + reply.number();
   try {
@@ -88,19 +96,8 @@ export function saveTrace(record: TraceRecord, cache: TraceCache, args: Outline)
   }
 }
 
-/**
- * The function that `concrete(...).save()` wrote, verified. It has its own copy of any Variable that
- * it assigns to. `Body` is the caller's claim; each call is checked against the saved signature.
- */
-export function loadFunction<Body extends AnyFunction = (...args: unknown[]) => unknown>(
-  bytes: ArrayBufferLike | ArrayBufferView,
-): ConcreteFunction<Body> {
-  if (typeof bytes?.byteLength !== 'number') {
-    throw new ValueError(
-      "loadFunction: expected a file's bytes, as a Uint8Array or an ArrayBuffer.",
-    );
-  }
-  const file = bytesIn(bytes);
+/** The parts of a file. In a trace, `inline` gives the outputs for the arguments and captures. */
+export function openFile(file: Uint8Array) {
   const core = embind<SavedBindings>();
   const reply = new Reply(core.openSavedFile(file));
   const list = <Item>(read: () => Item) => Array.from({ length: reply.number() }, read);
@@ -118,6 +115,27 @@ export function loadFunction<Body extends AnyFunction = (...args: unknown[]) => 
     const value = share(adoptBytes(type, file.slice(offset, (offset += type.bytes))));
     return writes.includes(index) ? new Variable(value) : value;
   });
+  const inline = (inputs: readonly unknown[]): Tensor[] => {
+    recorder!.writeValues(new Request(), inputs.map(asTensor) as Tensor[], name).send();
+    return recorder!.readValues(core.inlineRecord(record, captureBytes));
+  };
+  return { name, argumentTree, resultTree, specs, writes, captures, inline };
+}
+
+/**
+ * The function that `concrete(...).save()` wrote, verified. It has its own copy of any Variable that
+ * it assigns to. `Body` is the caller's claim; each call is checked against the saved signature.
+ */
+export function loadFunction<Body extends AnyFunction = (...args: unknown[]) => unknown>(
+  bytes: ArrayBufferLike | ArrayBufferView,
+): ConcreteFunction<Body> {
+  if (typeof bytes?.byteLength !== 'number') {
+    throw new ValueError(
+      "loadFunction: expected a file's bytes, as a Uint8Array or an ArrayBuffer.",
+    );
+  }
+  const file = bytesIn(bytes);
+  const { name, argumentTree, resultTree, specs, writes, captures, inline } = openFile(file);
   const [signature, examples] = [0, 1].map((side) =>
     fill(
       argumentTree,
@@ -133,8 +151,7 @@ export function loadFunction<Body extends AnyFunction = (...args: unknown[]) => 
       signature,
       args,
     );
-    recorder!.writeValues(new Request(), inputs.map(asTensor) as Tensor[], name).send();
-    const outputs = recorder!.readValues(core.inlineRecord(record, captureBytes));
+    const outputs = inline(inputs);
     outputs
       .splice(outputs.length - writes.length)
       .forEach((value, index) => (captures[writes[index]!] as Variable).assign(value));

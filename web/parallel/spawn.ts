@@ -19,10 +19,7 @@ export function spawn(script: string, onDeath: (reason: string) => void): Spawne
   const worker = new Worker(url, { name: 'treejit' });
   worker.addEventListener('error', (event) => {
     event.preventDefault();
-    onDeath(
-      event.message ??
-        "it could not start; a content security policy must allow 'worker-src blob:'",
-    );
+    onDeath(event.message ?? 'it could not start');
   });
   return {
     port: worker,

@@ -1,6 +1,7 @@
 // Compiles only if the package's types are as precise as the manual says.
 import * as tj from 'treejit';
 import { init, ones } from 'treejit/manual';
+import { mapToDevice, pmap, workers, type Sharded } from 'treejit/parallel';
 
 interface Layer {
   w: tj.Tensor;
@@ -26,3 +27,11 @@ export const depth: string = predict([layer], layer.w).depth;
 tj.zeros([1], 'float33');
 // @ts-expect-error: map keeps the keys of the tree.
 export const missing = tj.nest.map((leaf) => leaf.rank, layer).missing;
+
+export async function onWorkers(): Promise<[Sharded, number]> {
+  const shards = await mapToDevice(layer, await workers(2));
+  const scaled = pmap(({ w }: Layer, scale: number) => ({ total: w.sum().mul(scale) }));
+  // @ts-expect-error: pmap keeps the types of the parameters.
+  await scaled(shards, 'text');
+  return [shards.b, (await scaled(shards, 2)).total.item()];
+}
