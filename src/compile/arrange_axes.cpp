@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "compile/draft.h"
+#include "kernel/contraction.h"
 
 namespace treejit {
 namespace {
@@ -35,20 +36,7 @@ int lastStillAxis(const Kernel& kernel, const Access& access, int except = -1) {
   return -1;
 }
 
-void contractAsReduction(Kernel& kernel) {
-  kernel.kind = kernel::Kind::Loop;
-  const bool hasRow = kernel.reduceAxes() != 0;
-  kernel = rewriteBody(kernel, [&](kernel::Builder& builder, const Instruction& instruction) {
-    if (instruction.opcode != Opcode::Contract) return builder.add(instruction);
-    const kernel::ValueId product =
-        builder.apply(Opcode::Mul, instruction.operands[0], instruction.operands[1]);
-    if (!hasRow) return builder.apply(Opcode::Add, product, builder.bits(instruction.type, 0));
-    return builder.add({Opcode::Reduce,
-                        instruction.type,
-                        {product, kernel::noValue, kernel::noValue},
-                        static_cast<uint64_t>(Opcode::Add)});
-  });
-}
+void contractAsReduction(Kernel& kernel) { kernel = asSumOfProducts(kernel); }
 
 }  // namespace
 

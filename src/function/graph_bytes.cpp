@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/leb128.h"
 #include "graph/primitive.h"
 #include "ops/table.h"
 
@@ -17,9 +18,7 @@ constexpr size_t mostParts = 256;
 }  // namespace
 
 void ByteEncoder::number(int64_t value) {
-  uint64_t bits = (static_cast<uint64_t>(value) << 1U) ^ static_cast<uint64_t>(value >> 63);
-  for (; bits >= 0x80; bits >>= 7U) bytes += static_cast<char>(bits | 0x80U);
-  bytes += static_cast<char>(bits);
+  appendLeb128(bytes, (static_cast<uint64_t>(value) << 1U) ^ static_cast<uint64_t>(value >> 63));
 }
 
 void ByteEncoder::text(std::string_view given) {
@@ -78,14 +77,10 @@ void requireIntactFunction(bool intact) {
 }
 
 int64_t ByteDecoder::number() {
-  uint64_t bits = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    requireIntactFunction(!rest.empty() && shift < 64);
-    const auto byte = static_cast<uint8_t>(rest.front());
-    rest.remove_prefix(1);
-    bits |= uint64_t{byte & 0x7FU} << shift;
-    if (byte < 0x80) return static_cast<int64_t>((bits >> 1U) ^ (0 - (bits & 1U)));
-  }
+  const std::optional<uint64_t> taken = takeLeb128(rest);
+  requireIntactFunction(taken.has_value());
+  const uint64_t bits = taken.value_or(0);
+  return static_cast<int64_t>((bits >> 1U) ^ (0 - (bits & 1U)));
 }
 
 size_t ByteDecoder::below(size_t end) {

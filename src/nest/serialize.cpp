@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/leb128.h"
 #include "nest/unicode.h"
 
 namespace treejit {
@@ -10,16 +11,11 @@ namespace {
 
 constexpr uint32_t keyKindFactor = 8;
 
-void writeNumber(std::string& out, uint32_t number) {
-  for (; number >= 0x80; number >>= 7U) out += static_cast<char>(number | 0x80U);
-  out += static_cast<char>(number);
-}
-
 void writeText(std::string& out, std::string_view text) {
   std::string codePoints;
   uint32_t count = 0;
-  for (; !text.empty(); ++count) writeNumber(codePoints, takeCodePoint(text));
-  writeNumber(out, count);
+  for (; !text.empty(); ++count) appendLeb128(codePoints, takeCodePoint(text));
+  appendLeb128(out, count);
   out += codePoints;
 }
 
@@ -29,14 +25,9 @@ void requireIntact(bool intact) {
 
 // Every number in a structure fits in four bytes of seven bits.
 uint32_t takeNumber(std::string_view& bytes) {
-  uint32_t number = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    requireIntact(!bytes.empty() && shift < 28);
-    const auto byte = static_cast<uint8_t>(bytes.front());
-    bytes.remove_prefix(1);
-    number |= (byte & 0x7FU) << shift;
-    if (byte < 0x80) return number;
-  }
+  const std::optional<uint64_t> number = takeLeb128(bytes, 4);
+  requireIntact(number.has_value());
+  return static_cast<uint32_t>(number.value_or(0));
 }
 
 std::string takeText(std::string_view& bytes) {
@@ -76,10 +67,10 @@ std::string encodeStructure(const Structure& structure) {
   std::string out;
   for (NodeId node = 0; node < structure.nodeCount(); ++node) {
     const Key key = structure.key(node);
-    writeNumber(out, static_cast<uint32_t>(structure.kind(node)) +
-                         (keyKindFactor * static_cast<uint32_t>(key.kind)));
+    appendLeb128(out, static_cast<uint32_t>(structure.kind(node)) +
+                          (keyKindFactor * static_cast<uint32_t>(key.kind)));
     if (key.kind == KeyKind::Index) {
-      writeNumber(out, static_cast<uint32_t>(key.index));
+      appendLeb128(out, static_cast<uint32_t>(key.index));
     } else {
       writeText(out, key.text);
     }
@@ -87,7 +78,7 @@ std::string encodeStructure(const Structure& structure) {
       writeText(out, structure.className(node));
       writeText(out, structure.staticData(node));
     }
-    if (!structure.isLeaf(node)) writeNumber(out, static_cast<uint32_t>(structure.arity(node)));
+    if (!structure.isLeaf(node)) appendLeb128(out, static_cast<uint32_t>(structure.arity(node)));
   }
   return out;
 }

@@ -20,14 +20,6 @@ std::string Spec::text() const {
   return cat(dtypeName(dtype), "[", shape ? join(*shape, ", ", axisText) : "...", "]");
 }
 
-bool isCompatible(const Spec& left, const Spec& right) {
-  return SpecChecker(SpecChecker::Demand::Compatible).mismatch(left, right).empty();
-}
-
-bool isSubtype(const Spec& narrow, const Spec& wide) {
-  return SpecChecker(SpecChecker::Demand::Subtype).mismatch(wide, narrow).empty();
-}
-
 Spec relax(const Spec& left, const Spec& right) {
   if (left.dtype != right.dtype) {
     fail(ErrorKind::DType, "relax: no spec covers both ", left.text(), " and ", right.text(),

@@ -30,16 +30,13 @@ struct Spec {
   bool operator==(const Spec&) const = default;
 };
 
-// Whether some tensor fits both.
-bool isCompatible(const Spec& left, const Spec& right);
-// Whether every tensor that fits `narrow` fits `wide`.
-bool isSubtype(const Spec& narrow, const Spec& wide);
 // Keeps what both agree on. Their dtypes must be equal.
 Spec relax(const Spec& left, const Spec& right);
 
 // Checks a series of specs against what is expected of them, with names shared along the series.
 class SpecChecker {
  public:
+  // Whether some tensor must fit both sides, or every one that fits `actual` must fit `expected`.
   enum class Demand : uint8_t { Compatible, Subtype };
 
   // Sizes that are symbolic belong to `traceSymbols`, which records what the check assumes.

@@ -8,6 +8,7 @@
 #include "backend/cpu/tiles.h"
 #include "base/checked.h"
 #include "kernel/builder.h"
+#include "kernel/contraction.h"
 
 namespace treejit::cpu {
 namespace {
@@ -26,25 +27,11 @@ constexpr int partDepth = 256;
 using Factors = std::array<Access, 2>;
 
 Factors factorsOf(const Kernel& kernel) {
-  const auto contract = std::ranges::find(kernel.body, Opcode::Contract, &Instruction::opcode);
-  const auto accessOf = [&](size_t slot) {
-    return kernel.accesses[kernel.body[contract->operands[slot]].immediate];
-  };
-  return {accessOf(0), accessOf(1)};
+  return {kernel.accesses[factorOf(kernel, 0)], kernel.accesses[factorOf(kernel, 1)]};
 }
 
-// The same work as a plain sum of products, for results too thin to fill a tile.
 Kernel asLoop(const Kernel& kernel, const Factors& factors) {
-  Kernel loop = rewriteBody(kernel, [](kernel::Builder& builder, const Instruction& instruction) {
-    if (instruction.opcode != Opcode::Contract) return builder.add(instruction);
-    const auto product =
-        builder.apply(Opcode::Mul, instruction.operands[0], instruction.operands[1]);
-    return builder.add({Opcode::Reduce,
-                        instruction.type,
-                        {product, kernel::noValue, kernel::noValue},
-                        static_cast<uint64_t>(Opcode::Add)});
-  });
-  loop.kind = kernel::Kind::Loop;
+  Kernel loop = asSumOfProducts(kernel);
   const int column = kernel.parallelCount - 1;
   loop.vectorAxis = factors[1].strides[column] == 1 && kernel.extents[column] != 1
                         ? column

@@ -10,6 +10,7 @@
 #include "backend/wasm/tiles.h"
 #include "backend/wasm/transposing.h"
 #include "base/checked.h"
+#include "kernel/contraction.h"
 
 namespace treejit::wasm {
 namespace {

@@ -9,6 +9,7 @@
 #include "backend/wasm/tiles.h"
 #include "backend/wasm/transposing.h"
 #include "base/text.h"
+#include "kernel/contraction.h"
 
 namespace treejit::wasm {
 namespace {

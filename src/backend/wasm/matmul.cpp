@@ -10,6 +10,7 @@
 #include "backend/wasm/matmul_parts.h"
 #include "backend/wasm/packing.h"
 #include "backend/wasm/tiles.h"
+#include "kernel/contraction.h"
 
 namespace treejit::wasm {
 namespace {

@@ -4,30 +4,17 @@
 
 #include "backend/wasm/blocks.h"
 #include "backend/wasm/matmul_layout.h"
-#include "kernel/builder.h"
+#include "kernel/contraction.h"
 
 namespace treejit::wasm {
 namespace {
 
-using kernel::Builder;
-using kernel::Instruction;
 using kernel::Kernel;
-using kernel::noValue;
-using kernel::Opcode;
-using kernel::ValueId;
 
 // Up to this many multiplications for each matrix, setting up tiles costs more than it saves.
 constexpr int64_t smallProduct = 1024;
 
 }  // namespace
-
-const Instruction& contractionOf(const Kernel& matmul) {
-  return *std::ranges::find(matmul.body, Opcode::Contract, &Instruction::opcode);
-}
-
-int factorOf(const Kernel& matmul, int side) {
-  return static_cast<int>(matmul.body[contractionOf(matmul).operands[side]].immediate);
-}
 
 std::optional<Kernel> matmulAsLoop(const Kernel& matmul) {
   const int column = matmul.parallelCount - 1;
@@ -45,16 +32,7 @@ std::optional<Kernel> matmulAsLoop(const Kernel& matmul) {
   const bool isThin = hasOneColumn || (matmul.extents[column - 1] == 1 && !hasLongRows);
   if (!isThin && work > smallProduct) return std::nullopt;
 
-  Kernel loop = kernel::rewriteBody(matmul, [](Builder& builder, const Instruction& instruction) {
-    if (instruction.opcode != Opcode::Contract) return builder.add(instruction);
-    const ValueId term =
-        builder.apply(Opcode::Mul, instruction.operands[0], instruction.operands[1]);
-    return builder.add({Opcode::Reduce,
-                        instruction.type,
-                        {term, noValue, noValue},
-                        static_cast<uint64_t>(Opcode::Add)});
-  });
-  loop.kind = kernel::Kind::Loop;
+  Kernel loop = asSumOfProducts(matmul);
   loop.vectorAxis = hasOneColumn || right.strides[inner] == 1 ? inner : column;
   return loop;
 }

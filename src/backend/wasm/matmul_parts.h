@@ -7,11 +7,6 @@
 
 namespace treejit::wasm {
 
-const kernel::Instruction& contractionOf(const kernel::Kernel& matmul);
-
-// The access of the left factor (0) or the right one (1).
-int factorOf(const kernel::Kernel& matmul, int side);
-
 // The whole product as a Loop, if it is too thin or too small to gain from tiles.
 std::optional<kernel::Kernel> matmulAsLoop(const kernel::Kernel& matmul);
 

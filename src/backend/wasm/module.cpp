@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/leb128.h"
 #include "base/text.h"
 
 namespace treejit::wasm {
@@ -17,10 +18,7 @@ constexpr char vectorType = 0x7B;
 constexpr char functionType = 0x60;
 constexpr char noResult = 0x40;
 
-void putUnsigned(std::string& out, uint32_t number) {
-  for (; number >= 0x80; number >>= 7U) out += static_cast<char>(number | 0x80U);
-  out += static_cast<char>(number);
-}
+void putUnsigned(std::string& out, uint32_t number) { appendLeb128(out, number); }
 
 void putSigned(std::string& out, int32_t number) {
   for (; number < -0x40 || number >= 0x40; number >>= 7) out += static_cast<char>(number | 0x80);

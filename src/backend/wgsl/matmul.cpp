@@ -5,14 +5,12 @@
 
 #include "backend/wgsl/body_writer.h"
 #include "backend/wgsl/launchers.h"
-#include "kernel/builder.h"
+#include "kernel/contraction.h"
 
 namespace treejit::wgsl {
 namespace {
 
-using kernel::Instruction;
 using kernel::Kernel;
-using kernel::Opcode;
 using kernel::ValueId;
 
 constexpr int64_t tileSide = 64;
@@ -93,18 +91,8 @@ class MatmulWriter {
            !isAtMost(rows * columns, maxSmallArea);
   }
 
-  // The same kernel as a Loop that sums products.
   [[nodiscard]] Kernel asReduction() const {
-    Kernel loop = rewriteBody(*kernel_, [](kernel::Builder& builder, Instruction instruction) {
-      if (instruction.opcode != Opcode::Contract) return builder.add(instruction);
-      const ValueId product =
-          builder.apply(Opcode::Mul, instruction.operands[0], instruction.operands[1]);
-      return builder.add({Opcode::Reduce,
-                          instruction.type,
-                          {product, kernel::noValue, kernel::noValue},
-                          static_cast<uint64_t>(Opcode::Add)});
-    });
-    loop.kind = kernel::Kind::Loop;
+    Kernel loop = asSumOfProducts(*kernel_);
     loop.vectorAxis = factor(1).strides[column_] == 1 ? column_ : loop.axisCount() - 1;
     return loop;
   }

@@ -155,6 +155,22 @@ void KernelCase::compare(const Buffers& found, const Buffers& wanted, double tol
   SUCCEED();
 }
 
+std::vector<kernel::Opcode> unaryOpcodes(DType type) {
+  using enum kernel::Opcode;
+  if (type == DType::Bool) return {Not};
+  if (isFloat(type)) return {Neg, Abs, Sqrt, Floor, Ceil, Trunc, RoundEven};
+  return {Neg, Abs, Not};
+}
+
+std::vector<kernel::Opcode> binaryOpcodes(DType type) {
+  using enum kernel::Opcode;
+  if (type == DType::Bool) return {And, Or, Xor, Min, Max, Equal, NotEqual};
+  std::vector opcodes{Add,       Sub,       Mul,   Div,      Min,  Max,
+                      PseudoMin, PseudoMax, Equal, NotEqual, Less, LessEqual};
+  if (!isFloat(type)) opcodes.insert(opcodes.end(), {Rem, And, Or, Xor, ShiftLeft, ShiftRight});
+  return opcodes;
+}
+
 void forEachTarget(const std::function<void()>& test) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     CAPTURE(hwy::TargetName(target));

@@ -50,6 +50,10 @@ class KernelCase {
   void compare(const Buffers& found, const Buffers& wanted, double tolerance) const;
 };
 
+// The opcodes that are defined for a value type.
+std::vector<kernel::Opcode> unaryOpcodes(DType type);
+std::vector<kernel::Opcode> binaryOpcodes(DType type);
+
 // Runs a test on each instruction set that is both compiled and supported.
 void forEachTarget(const std::function<void()>& test);
 

@@ -23,20 +23,6 @@ std::vector<DType> elementTypes() {
           Int8, Int16, UInt16, UInt64, Float16, BFloat16};
 }
 
-std::vector<Opcode> unaryOpcodes(DType type) {
-  if (type == Bool) return {Not};
-  if (isFloat(type)) return {Neg, Abs, Sqrt, Floor, Ceil, Trunc, RoundEven};
-  return {Neg, Abs, Not};
-}
-
-std::vector<Opcode> binaryOpcodes(DType type) {
-  if (type == Bool) return {And, Or, Xor, Min, Max, Equal, NotEqual};
-  std::vector opcodes{Add,       Sub,       Mul,   Div,      Min,  Max,
-                      PseudoMin, PseudoMax, Equal, NotEqual, Less, LessEqual};
-  if (!isFloat(type)) opcodes.insert(opcodes.end(), {Rem, And, Or, Xor, ShiftLeft, ShiftRight});
-  return opcodes;
-}
-
 std::vector<Opcode> combiners(DType type) {
   if (type == Bool) return {And, Or};
   return {Add, Mul, Min, Max};

@@ -21,20 +21,6 @@ constexpr double ulp = std::numeric_limits<float>::epsilon();
 constexpr std::array valueTypes{Bool, Int32, UInt32, Float32};
 constexpr std::array elementTypes{Bool, UInt8, Int8, Int16, UInt16, BFloat16, Int32, Float32};
 
-std::vector<Opcode> unaryOpcodes(DType type) {
-  if (type == Bool) return {Not};
-  if (isFloat(type)) return {Neg, Abs, Sqrt, Floor, Ceil, Trunc, RoundEven};
-  return {Neg, Abs, Not};
-}
-
-std::vector<Opcode> binaryOpcodes(DType type) {
-  if (type == Bool) return {And, Or, Xor, Min, Max, Equal, NotEqual};
-  std::vector opcodes{Add,       Sub,       Mul,   Div,      Min,  Max,
-                      PseudoMin, PseudoMax, Equal, NotEqual, Less, LessEqual};
-  if (!isFloat(type)) opcodes.insert(opcodes.end(), {Rem, And, Or, Xor, ShiftLeft, ShiftRight});
-  return opcodes;
-}
-
 // Without a body, as routines are.
 void addDenseBuffer(KernelCase& test, DType type, int count) {
   std::vector<std::byte>& bytes = test.buffers.emplace_back(count * byteSize(type));
