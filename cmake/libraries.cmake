@@ -1,7 +1,7 @@
 # treejit_core is src/ without its bindings, commands and file formats; treejit_formats is apart so
 # that it stays out of the main WebAssembly module. A folder named native/ is not built for the web.
 treejit_sources(core_sources src)
-list(FILTER core_sources EXCLUDE REGEX "/src/(bindings|cli|formats)/")
+list(FILTER core_sources EXCLUDE REGEX "/src/(bindings|cli|formats|native)/")
 treejit_sources(hot_sources src/backend/cpu src/runtime)
 list(APPEND hot_sources ${PROJECT_SOURCE_DIR}/src/backend/wasm/packing.cpp)
 # These only prepare work, so they are compiled for size.
@@ -13,7 +13,7 @@ if(EMSCRIPTEN)
 endif()
 
 add_library(treejit_core STATIC ${core_sources})
-target_include_directories(treejit_core PUBLIC src)
+target_include_directories(treejit_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_link_libraries(treejit_core PUBLIC hwy::hwy PRIVATE treejit_warnings)
 if(NOT EMSCRIPTEN)
   target_link_libraries(treejit_core PRIVATE wgpu::native hwy::hwy_contrib)
@@ -27,4 +27,4 @@ treejit_precompile(SOURCES ${core_sources} ${format_sources})
 
 add_library(treejit_formats STATIC ${format_sources})
 target_link_libraries(treejit_formats
-  PUBLIC treejit_core nlohmann_json::nlohmann_json PRIVATE treejit_zlib treejit_warnings)
+  PUBLIC treejit_core $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PRIVATE treejit_zlib treejit_warnings)

@@ -1,10 +1,30 @@
-# The native programs: treejit-run, and in a sanitized build the Catch2 tests.
-treejit_sources(cli_sources src/cli)
-if(cli_sources)
-  add_executable(treejit-run ${cli_sources})
-  target_link_libraries(treejit-run PRIVATE treejit_formats treejit_warnings)
-  treejit_precompile(SOURCES ${cli_sources})
+# The native library and programs, and in a sanitized build the Catch2 tests.
+option(TREEJIT_MPI "Build ranks and treejit-run --shard, if MPI is found" ON)
+if(TREEJIT_MPI)
+  find_package(MPI COMPONENTS C)
 endif()
+
+treejit_sources(library_sources src/native)
+treejit_sources(cli_sources src/cli)
+if(NOT MPI_C_FOUND)
+  list(FILTER library_sources EXCLUDE REGEX "/ranks\\.cpp$")
+  list(FILTER cli_sources EXCLUDE REGEX "/shards\\.cpp$")
+endif()
+
+add_library(treejit STATIC ${library_sources})
+add_library(treejit::treejit ALIAS treejit)
+target_compile_features(treejit PUBLIC cxx_std_20)
+target_link_libraries(treejit PUBLIC treejit_formats PRIVATE treejit_warnings)
+if(MPI_C_FOUND)
+  target_link_libraries(treejit PRIVATE
+    $<BUILD_INTERFACE:MPI::MPI_C> $<INSTALL_INTERFACE:treejit::mpi>)
+  target_compile_definitions(treejit INTERFACE TREEJIT_HAS_MPI)
+endif()
+
+add_executable(treejit-run ${cli_sources})
+target_link_libraries(treejit-run PRIVATE treejit treejit_warnings)
+treejit_precompile(SOURCES ${library_sources} ${cli_sources})
+include(cmake/install.cmake)
 
 if(NOT TREEJIT_SANITIZE)
   add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
@@ -26,7 +46,7 @@ endforeach()
 
 add_executable(treejit_tests ${test_sources})
 target_include_directories(treejit_tests PRIVATE tests/cpp)
-target_link_libraries(treejit_tests PRIVATE treejit_formats treejit_warnings Catch2::Catch2WithMain)
+target_link_libraries(treejit_tests PRIVATE treejit treejit_warnings Catch2::Catch2WithMain)
 treejit_precompile(SOURCES ${test_sources} HEADERS random
   catch2/catch_test_macros.hpp catch2/generators/catch_generators.hpp
   catch2/matchers/catch_matchers_floating_point.hpp catch2/matchers/catch_matchers_string.hpp)

@@ -42,6 +42,23 @@ TraceKey readKey(const JsonCursor& json) {
   return {count(json["function"]), identifier(json["trace"])};
 }
 
+// JSON's limit on nesting bounds the recursion.
+void readGraph(const JsonCursor& json, size_t stepCount, Program& graph) {
+  for (const JsonCursor& node : json["nodes"].items()) {
+    graph.nodes.push_back({node["op"].text(), node["detail"].text(), node["type"].text(),
+                           indices(node["operands"], graph.nodes.size()),
+                           index(node["step"], stepCount, -1)});
+    const std::optional<JsonCursor> regions = node.find("regions");
+    if (!regions) continue;
+    for (const JsonCursor& each : regions->items()) {
+      const auto region = std::make_shared<Program>();
+      readGraph(each, stepCount, *region);
+      graph.nodes.back().regions.push_back(region);
+    }
+  }
+  graph.outputs = indices(json["outputs"], graph.nodes.size());
+}
+
 Program readProgram(const JsonCursor& json) {
   Program program;
   for (const JsonCursor& kernel : json["kernels"].items()) {
@@ -49,12 +66,7 @@ Program readProgram(const JsonCursor& json) {
   }
   program.steps = indices(json["steps"], program.kernels.size());
   const size_t stepCount = program.steps.size();
-  for (const JsonCursor& node : json["nodes"].items()) {
-    program.nodes.push_back({node["op"].text(), node["detail"].text(), node["type"].text(),
-                             indices(node["operands"], program.nodes.size()),
-                             index(node["step"], stepCount, -1)});
-  }
-  program.outputs = indices(json["outputs"], program.nodes.size());
+  readGraph(json, stepCount, program);
   for (const JsonCursor& buffer : json["buffers"].items()) {
     program.buffers.push_back({buffer["type"].text(), byteCount(buffer["offset"]),
                                byteCount(buffer["bytes"]), index(buffer["firstStep"], stepCount),

@@ -21,6 +21,9 @@ struct Program {
     std::vector<int> operands;
     // The step that computes it, or -1.
     int step = -1;
+    // The graphs that a loop or a branch runs. They have only nodes and outputs, and their steps
+    // are those of the outermost program.
+    std::vector<std::shared_ptr<const Program>> regions;
   };
   struct Kernel {
     std::string kind;

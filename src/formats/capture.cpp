@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "formats/json.h"
 #include "formats/json_cursor.h"
+#include "formats/saved_function.h"
 #include "formats/tensor_data.h"
 #include "nest/path.h"
 #include "nest/serialize.h"
@@ -94,6 +95,10 @@ Value readValue(const JsonCursor& json, const Parts& parts) {
 Contents openFile(const std::shared_ptr<const ByteSource>& source, std::string_view name) {
   Document file = readDocument(*source, name);
   Contents contents;
+  if (file.metadata.contains(savedFunctionKey)) {
+    contents.values.push_back(describeSavedFunction(source, name));
+    return contents;
+  }
   const auto stamp = file.metadata.find("treejit.capture");
   if (stamp == file.metadata.end()) {
     contents.values.push_back({std::string(name), std::move(file), source});

@@ -47,8 +47,9 @@ void writeFunction(JsonWriter& json, const Function& function) {
   json.close("]").close("}");
 }
 
-void writeNodes(JsonWriter& json, const Trace& trace) {
-  const Graph& graph = trace.code->graph;
+// The nodes of a region belong to the step of the call that runs it, which is `outerStep`.
+void writeNodes(JsonWriter& json, const Trace& trace, const Graph& graph, int outerStep) {
+  const bool isRegion = &graph != &trace.code->graph;
   const Signature& signature = trace.signature;
   const std::vector<uint8_t> live = liveNodes(graph);
   std::vector<NodeId> positions(live.size());
@@ -58,7 +59,9 @@ void writeNodes(JsonWriter& json, const Trace& trace) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
     std::string detail;
-    if (node.primitive == &inputPrimitive) {
+    if (node.primitive == &inputPrimitive && isRegion) {
+      detail = cat(leaf++);
+    } else if (node.primitive == &inputPrimitive) {
       while (leaf < std::ssize(signature.leaves) && !signature.leaves[leaf].isInput()) ++leaf;
       detail = leaf < std::ssize(signature.leaves) ? leafPath(signature.structure, leaf++, "args")
                                                    : "captured";
@@ -68,10 +71,16 @@ void writeNodes(JsonWriter& json, const Trace& trace) {
       detail = attributeText(node, trace.symbolNames).erase(0, 1);
     }
     positions[id] = count++;
+    const int step = isRegion ? outerStep : trace.code->plan().stepOfNode[id];
     json.raw("", "{").text("op", node.primitive->name).text("detail", detail);
-    json.text("type", typeText(node.type, trace.symbolNames));
-    json.integer("step", trace.code->plan().stepOfNode[id]).raw("operands", "[");
+    json.text("type", isCall(node.primitive->kind) ? "" : typeText(node.type, trace.symbolNames));
+    json.integer("step", isRegion && node.operands.empty() ? -1 : step).raw("operands", "[");
     for (const NodeId operand : node.operands) json.integer("", positions[operand]);
+    if (!node.attributes.regions.empty()) json.close("]").raw("regions", "[");
+    for (const auto& region : node.attributes.regions) {
+      writeNodes(json.raw("", "{"), trace, *region, step);
+      json.close("}");
+    }
     json.close("]").close("}");
   }
   json.close("]").raw("outputs", "[");
@@ -83,7 +92,7 @@ void writePrograms(JsonWriter& json, const Function& function, const ExportOptio
   for (const auto& trace : function.history()) {
     if (!trace->code || trace->startMs < options.programsSinceMs) continue;
     json.raw("", "{").integer("function", function.id()).integer("trace", trace->number);
-    writeNodes(json, *trace);
+    writeNodes(json, *trace, trace->code->graph, -1);
     options.writePlan(json, function, *trace);
     json.close("}");
   }

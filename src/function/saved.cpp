@@ -72,7 +72,11 @@ std::string encodeRecord(std::string_view name, const Trace& trace, std::span<co
     // Names that the trace made up are left out.
     out.text(given == cat("n", symbol++) ? std::string_view() : given);
   });
-  out.list(graph.inputs(), [&](NodeId input) { out.type(graph[input].type); });
+  const auto writeTypes = [&](const std::vector<NodeId>& nodes) {
+    out.list(nodes, [&](NodeId node) { out.type(graph[node].type); });
+  };
+  writeTypes(graph.inputs());
+  writeTypes(graph.outputs);
   for (const AxisPlace place : trace.signature.axes()) {
     out.number(trace.signature.at(place).size.value_or(-1).constant());
   }
@@ -95,12 +99,14 @@ SavedFunction decodeRecord(std::string_view record, size_t captureBytes) {
   readTree(in, saved.arguments);
   readTree(in, saved.results);
   requireIntactFunction(saved.arguments.structure.kind(0) == NodeKind::Array);
-  std::vector<AxisSpec> openAxes(saved.symbolCount = in.length());
-  for (AxisSpec& axis : openAxes) {
+  saved.symbols.resize(in.length());
+  for (AxisSpec& axis : saved.symbols) {
     axis.name = in.text();
     in.sizes.push_back(Dim::symbol(static_cast<int>(in.sizes.size())));
   }
-  for (size_t left = in.length(); left > 0; --left) saved.inputs.push_back(in.type());
+  for (auto* types : {&saved.inputs, &saved.outputs}) {
+    for (size_t left = in.length(); left > 0; --left) types->push_back(in.type());
+  }
 
   saved.examples = saved.arguments;
   Leaf* example = saved.examples.leaves.data();
@@ -112,7 +118,7 @@ SavedFunction decodeRecord(std::string_view record, size_t captureBytes) {
       AxisSpec* traced = example->spec.shape->data();
       for (AxisSpec& axis : *leaf.spec.shape) {
         if (const std::optional<int> symbol = axis.size->asSymbol()) {
-          axis = openAxes[*symbol];
+          axis = saved.symbols[*symbol];
         } else {
           requireIntactFunction(axis.size->isConstant() && axis.size->constant() >= 0);
         }
@@ -144,7 +150,7 @@ SavedFunction decodeRecord(std::string_view record, size_t captureBytes) {
 std::vector<Value> inlineSaved(const SavedFunction& saved, Graph& graph,
                                std::span<const Value> inputs) {
   ByteDecoder in(saved.code);
-  in.sizes.resize(saved.symbolCount);
+  in.sizes.resize(saved.symbols.size());
   requireIntactFunction(inputs.size() == saved.inputs.size());
   for (size_t input = 0; input < inputs.size(); ++input) {
     const Shape& shape = saved.inputs[input].shape;

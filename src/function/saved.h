@@ -21,17 +21,20 @@ struct SavedFunction {
   Signature arguments;
   // The same at the sizes that were traced, but for those that a spec left open.
   Signature examples;
-  // Only tracing it gives the specs.
+  // Without specs.
   Signature results;
   // The graph's inputs: the tensors among the arguments, and then the captures. A size is a
   // constant or a lone symbol.
   std::vector<TensorType> inputs;
   size_t argumentCount = 0;
+  // As the saver describes them; only tracing proves them.
+  std::vector<TensorType> outputs;
   // For each output of the graph after the results, the input that gets it: a captured Variable.
   std::vector<int64_t> writes;
   // What JavaScript needs to rebuild its containers and classes.
   std::string_view hostTrees;
-  size_t symbolCount = 0;
+  // For each symbol, an open size with the name that the user gave it, if any.
+  std::vector<AxisSpec> symbols;
   // The guards and the graph.
   std::string_view code;
 };

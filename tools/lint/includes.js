@@ -19,6 +19,7 @@ const layers = [
   'function',
   'encoding',
   'formats',
+  'native',
   'bindings',
   'cli',
 ];

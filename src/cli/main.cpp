@@ -1,0 +1,102 @@
+// treejit-run: runs a saved function on the tensors in data files.
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <new>
+#include <span>
+#include <vector>
+
+#include "base/error.h"
+#include "cli/options.h"
+#include "native/files.h"
+#include "native/loaded.h"
+#ifdef TREEJIT_HAS_MPI
+#include "cli/shards.h"
+#endif
+
+namespace treejit::cli {
+namespace {
+
+using native::LoadedFunction;
+using native::Tree;
+
+LoadedFunction openFunction(const Options& options) {
+  const std::string file = native::readBytes(options.function);
+  try {
+    return native::loadFunction(file, options.device);
+  } catch (const Error& error) {
+    fail(error.kind(), options.function, ": ", error.what());
+  }
+}
+
+double medianMilliseconds(const LoadedFunction& function, const Tree& arguments, int count) {
+  std::vector<double> times(count);
+  for (double& time : times) {
+    const double start = milliseconds();
+    static_cast<void>(function.call(arguments));
+    time = milliseconds() - start;
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+// What it says goes to standard error, so that the output can be /dev/stdout.
+Tree callAndReport(const LoadedFunction& function, const Tree& arguments, const Options& options,
+                   const std::string& prefix) {
+  Tree results = function.call(arguments);
+  std::string report = cat(prefix, function.name, " ran on ",
+                           function.device().value_or(native::DeviceChoice()).text(), "\n");
+  if (options.repeat > 0) {
+    report += cat(prefix, "median of ", counted(options.repeat, "call"), ": ",
+                  numberText(medianMilliseconds(function, arguments, options.repeat)), " ms\n");
+  }
+  std::fputs(report.c_str(), stderr);
+  return results;
+}
+
+void run(const Options& options) {
+  const LoadedFunction function = openFunction(options);
+  const std::vector<native::DataFile> files(options.inputs.begin(), options.inputs.end());
+  if (!options.shards) {
+    const Tree arguments = argumentsFrom(function.signature, files);
+    save(options.output, callAndReport(function, arguments, options, ""), function.resultOutline);
+    return;
+  }
+#ifdef TREEJIT_HAS_MPI
+  const native::Ranks ranks;
+  const Tree own = callAndReport(function, readShard(ranks, function, files, options), options,
+                                 cat("rank ", ranks.rank(), " of ", ranks.count(), ": "));
+  const Tree results = combineShards(ranks, function, own, options);
+  if (ranks.rank() == 0) save(options.output, results, function.resultOutline);
+#else
+  fail(ErrorKind::Device,
+       "--shard needs MPI, and this was built without it. Install mpich and build again.");
+#endif
+}
+
+}  // namespace
+}  // namespace treejit::cli
+
+int main(int count, char** arguments) {
+  using namespace treejit::cli;
+  Options options;
+  try {
+    options = parseOptions(std::span(arguments, count).subspan(1));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "treejit-run: %s\n\n%s", error.what(), usage);
+    return 2;
+  }
+  try {
+    if (options.wantsHelp) {
+      std::fputs(usage, stdout);
+    } else {
+      run(options);
+    }
+    return 0;
+  } catch (const std::bad_alloc&) {
+    std::fputs("treejit-run: there is not enough memory. Work in batches.\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "treejit-run: %s\n", error.what());
+  }
+  return 1;
+}
