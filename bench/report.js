@@ -4,7 +4,13 @@ import { plainRows, rows } from './rows/index.js';
 import { mainEntrySizes } from './size.js';
 import { figure, printHeadings, printLine, reportRow, times } from './table.js';
 
-export const rowNames = [...Object.keys({ ...rows, ...plainRows }), 'start-up', 'size', 'threads'];
+export const rowNames = [
+  ...Object.keys({ ...rows, ...plainRows }),
+  'start-up',
+  'size',
+  'threads',
+  'native',
+];
 
 /** Resolves to whether every library ran and gave right results. */
 export async function report(host, chosenRows, chosenNames) {

@@ -65,6 +65,8 @@ set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/fonts.cpp PROPERTY COMPILE_OPTIO
 
 find_package(glfw3 REQUIRED)
 target_link_libraries(treejit_imgui PUBLIC glfw ${CMAKE_DL_LIBS})
-add_executable(treejit-viewer platform/desktop.cpp ${CMAKE_CURRENT_BINARY_DIR}/fonts.cpp)
-target_link_libraries(treejit-viewer PRIVATE treejit_inspector treejit_warnings)
+treejit_sources(run_sources run)
+treejit_precompile(SOURCES ${run_sources})
+add_executable(treejit-viewer platform/desktop.cpp ${run_sources} ${CMAKE_CURRENT_BINARY_DIR}/fonts.cpp)
+target_link_libraries(treejit-viewer PRIVATE treejit_inspector treejit treejit_warnings)
 set_target_properties(treejit-viewer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -38,10 +38,13 @@ await main(async () => {
 
   for (const hostName of hostNames) {
     const host = await hosts[hostName]();
-    const hasOtherRows = rows.some((row) => row !== 'threads');
+    const hasOtherRows = rows.some((row) => !['threads', 'native'].includes(row));
     if (hasOtherRows && !(await report(host, rows, names))) process.exitCode = 1;
     if (timesThreads && host.hasThreads && names.includes('treejit')) await reportScaling(host);
     await host.close?.();
+  }
+  if (rows.includes('native') && hostNames.some((name) => name.startsWith('node'))) {
+    await (await import('../bench/native.js')).reportNative();
   }
   if (timesThreads && hasPeers && !(await reportThreadedPeers(names))) process.exitCode = 1;
 });

@@ -4,6 +4,7 @@
 #include <array>
 #include <exception>
 #include <new>
+#include <span>
 #include <utility>
 
 #include "base/text.h"
@@ -16,15 +17,16 @@ using ui::Rect;
 using ui::theme;
 
 // Both are by Panel. A hint is a key and what it does.
-constexpr std::array<std::string_view, 5> panelNames{"Structure", "Compare", "Functions", "Graph",
-                                                     "Timeline"};
+constexpr std::array<std::string_view, 6> panelNames{"Structure", "Compare",  "Functions",
+                                                     "Graph",     "Timeline", "Run"};
 using Hint = std::array<std::string_view, 2>;
-constexpr std::array<std::array<Hint, 4>, 5> hints{{
+constexpr std::array<std::array<Hint, 4>, 6> hints{{
     {{{"↑ ↓", "select"}, {"← →", "fold"}, {"/", "search"}, {"[ ]", "slice"}}},
     {{{"↑ ↓", "select"}, {"A", "show all"}}},
     {{{"↑ ↓", "trace"}, {"← →", "function"}}},
     {{{"↑ ↓ ← →", "select"}, {"+ −", "zoom"}, {"G", "code"}, {"[ ]", "trace"}}},
     {{{"← →", "pan"}, {"+ −", "zoom"}, {"F", "fit"}, {"[ ]", "trace"}}},
+    {{{"R", "run"}, {"↑ ↓", "result"}, {"[ ]", "slice"}}},
 }};
 
 void drawLogo(ImVec2 center) {
@@ -136,10 +138,11 @@ void App::drawTopBar(Rect bar) {
     drawLogo(bar.takeLeft(32).center());
     ui::flowText(bar, "treejit", {Font::Strong}, 18);
   }
-  for (int index = 0; index < std::ssize(panelNames); ++index) {
+  const auto names = std::span(panelNames).first(panelNames.size() - (drawRun ? 0 : 1));
+  for (int index = 0; index < std::ssize(names); ++index) {
     if (ui::typed(static_cast<char>('1' + index))) panel_ = index;
   }
-  ui::tabs(bar, panelNames, panel_);
+  ui::tabs(bar, names, panel_);
   const auto offers = [&](std::string_view label) {
     return bar.width() > 64 && ui::button(bar, label);
   };
@@ -167,7 +170,7 @@ void App::drawStatusBar(Rect bar) const {
     ui::flowText(bar, words[0], {Font::Small, theme().muted}, 6);
     ui::flowText(bar, words[1], {Font::Small, theme().faint}, 20);
   };
-  hint({"1–5", "panel"});
+  hint({drawRun ? "1–6" : "1–5", "panel"});
   for (const Hint& words : hints[panel_]) hint(words);
 }
 
@@ -190,6 +193,7 @@ void App::drawPanel(Rect area) {
     case Panel::Functions: return functions_.draw(area, history_);
     case Panel::Graph: return graph_.draw(area, history_);
     case Panel::Timeline: return timeline_.draw(area, history_);
+    case Panel::Run: return drawRun(area);
   }
 }
 

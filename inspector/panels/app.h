@@ -17,7 +17,7 @@ namespace treejit::inspector {
 class App {
  public:
   // The numbering is shared with JavaScript.
-  enum class Panel : uint8_t { Structure, Compare, Functions, Graph, Timeline };
+  enum class Panel : uint8_t { Structure, Compare, Functions, Graph, Timeline, Run };
 
   // Adds a file's values, in place of any of the same names, and turns to them; a capture also
   // replaces the activity. A file that cannot be read changes nothing, and gets a message.
@@ -29,6 +29,7 @@ class App {
   bool replaceValues(const std::shared_ptr<const ByteSource>& source);
   void reportProblem(std::string title, std::string message);
   void show(Panel panel) { panel_ = static_cast<int>(panel); }
+  [[nodiscard]] Panel shown() const { return static_cast<Panel>(panel_); }
 
   // Call between ImGui's NewFrame and Render.
   void frame();
@@ -37,6 +38,8 @@ class App {
   std::function<void()> chooseFile;
   std::function<void()> saveCapture;
   std::function<void()> close;
+  // The last panel, which is there once this is set.
+  std::function<void(ui::Rect area)> drawRun;
 
  private:
   void attempt(const std::string& title, const std::function<void()>& work);

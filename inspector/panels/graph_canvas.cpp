@@ -22,10 +22,17 @@ std::string_view detailOf(const Node& node) {
   return node.operands.empty() ? std::string_view(node.detail) : std::string_view();
 }
 
+// A call has no type of its own.
+std::string_view subtitleOf(const Node& node) {
+  if (node.regions.empty()) return node.type;
+  return node.regions.size() == 1 ? "has a body" : "has two sides";
+}
+
 float widthOf(const Node& node) {
   const float detail = detailOf(node).empty() ? 0 : ui::textWidth(node.detail, Font::Small) + 6;
   const float title = ui::textWidth(node.op, Font::Strong) + detail;
-  return std::clamp(std::max(title, ui::textWidth(node.type, Font::Small)) + 24, 64.0F, 240.0F);
+  return std::clamp(std::max(title, ui::textWidth(subtitleOf(node), Font::Small)) + 24, 64.0F,
+                    240.0F);
 }
 
 }  // namespace
@@ -143,7 +150,7 @@ void GraphCanvas::drawNode(int id, int selected, bool isHovered) const {
   Rect title = box.takeTop(18 * zoom_);
   ui::flowText(title, node.op, {.font = Font::Strong, .scale = zoom_}, 5 * zoom_);
   ui::text(title, detailOf(node), {.font = Font::Small, .scale = zoom_});
-  ui::text(box, node.type, {.font = Font::Small, .color = theme().muted, .scale = zoom_});
+  ui::text(box, subtitleOf(node), {.font = Font::Small, .color = theme().muted, .scale = zoom_});
 }
 
 void GraphCanvas::draw(Rect area, int& selected) {

@@ -13,7 +13,6 @@ class GraphCanvas {
  public:
   explicit GraphCanvas(std::shared_ptr<const capture::Program> program);
 
-  [[nodiscard]] const capture::Program& program() const { return *program_; }
   // `selected` is a node, which clicks and arrow keys change.
   void draw(ui::Rect area, int& selected);
   void fit() { wantsFit_ = true; }

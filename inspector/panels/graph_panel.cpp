@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/text.h"
 #include "formats/units.h"
@@ -23,7 +24,47 @@ int firstComputedNode(const Program& program) {
   return found == program.nodes.end() ? 0 : static_cast<int>(found - program.nodes.begin());
 }
 
+std::string_view regionName(const Program::Node& call, int region) {
+  if (call.regions.size() != 2) return "body";
+  return region == 0 ? "true side" : "false side";
+}
+
 }  // namespace
+
+void GraphPanel::showGraph(std::shared_ptr<const Program> graph, int node) {
+  graph_ = std::move(graph);
+  canvas_.emplace(graph_);
+  node_ = node;
+}
+
+void GraphPanel::drawTrail(Rect& area) {
+  Rect row = area.takeTop(38);
+  ui::ruleBelow(row);
+  row = row.inset(ui::margin, 0);
+  const bool leaves = ui::button(row, "Back") || ui::pressed(ImGuiKey_Backspace);
+  const auto describe = [](const Entered& entered) {
+    const Program::Node& call = entered.graph->nodes[entered.node];
+    return cat(call.op, " ", regionName(call, entered.region));
+  };
+  ui::text(row, cat("Inside ", join(trail_, " › ", describe)), {Font::Small, theme().muted});
+  if (!leaves) return;
+  showGraph(trail_.back().graph, trail_.back().node);
+  trail_.pop_back();
+}
+
+// Enter opens the first region, and Shift+Enter the last.
+void GraphPanel::offerRegions(Rect& row) {
+  const Program::Node& call = graph_->nodes[node_];
+  const int last = std::min(static_cast<int>(call.regions.size()), 2) - 1;
+  int chosen = -1;
+  if (last >= 0 && ui::pressed(ImGuiKey_Enter)) chosen = ImGui::GetIO().KeyShift ? last : 0;
+  for (int region = last; region >= 0; --region) {
+    if (ui::button(row, cat("Open ", regionName(call, region)))) chosen = region;
+  }
+  if (chosen < 0) return;
+  trail_.push_back({graph_, node_, chosen});
+  showGraph(call.regions[chosen], firstComputedNode(*call.regions[chosen]));
+}
 
 void GraphPanel::draw(Rect area, History& history) {
   if (history.activity().programs.empty()) {
@@ -41,24 +82,27 @@ void GraphPanel::draw(Rect area, History& history) {
     ui::emptyState(area, "This trace has no graph", "It has left the cache. Choose another above.");
     return;
   }
-  if (!canvas_ || &canvas_->program() != program.get()) {
-    canvas_.emplace(program);
-    node_ = firstComputedNode(*program);
+  if (program != program_) {
+    program_ = program;
+    trail_.clear();
+    showGraph(program, firstComputedNode(*program));
   }
   if (ui::button(toolbar, "Fit")) canvas_->fit();
   ui::text(toolbar,
            cat(countText(std::ssize(program->nodes), "node", "nodes"), " fused into ",
                countText(std::ssize(program->steps), "step", "steps")),
            {Font::Small, theme().faint});
-  const auto [left, right] = ui::splitColumns("graph", area, canvasShare_);
+  auto [left, right] = ui::splitColumns("graph", area, canvasShare_);
+  if (!trail_.empty()) drawTrail(left);
   canvas_->draw(left, node_);
   ui::fill(right, theme().panel);
   if (node_ >= 0) drawKernel(right, *program);
 }
 
 void GraphPanel::drawKernel(Rect area, const Program& program) {
-  const Program::Node& node = program.nodes[node_];
+  const Program::Node& node = graph_->nodes[node_];
   Rect header = area.takeTop(62).inset(ui::margin, 8);
+  if (!node.regions.empty()) offerRegions(header);
   Rect title = header.takeTop(24);
   ui::flowText(title, node.op, {Font::Strong});
   ui::flowText(title, node.detail, {Font::Mono});
@@ -71,7 +115,10 @@ void GraphPanel::drawKernel(Rect area, const Program& program) {
   const Program::Kernel& kernel = program.kernels[program.steps[node.step]];
   const auto members = std::ranges::count(program.nodes, node.step, &Program::Node::step);
   ui::flowChip(header, cat("Step ", node.step), ui::categoryColor(node.step));
-  ui::text(header, cat(kernel.kind, " kernel of ", countText(members, "node", "nodes")),
+  const bool isOfCall = !trail_.empty() || !node.regions.empty();
+  ui::text(header,
+           cat(kernel.kind, isOfCall ? ", with all its regions"
+                                     : " kernel of " + countText(members, "node", "nodes")),
            {Font::Small, theme().muted});
 
   Rect bar = area.takeTop(38);

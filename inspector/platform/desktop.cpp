@@ -2,6 +2,7 @@
 #include <GLFW/glfw3.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <filesystem>
 #include <span>
@@ -11,6 +12,7 @@
 #include "base/text.h"
 #include "formats/native/file_source.h"
 #include "platform/window.h"
+#include "run/run_panel.h"
 
 namespace treejit::inspector {
 
@@ -22,7 +24,8 @@ namespace {
 constexpr const char* usage = R"(Usage: treejit-viewer [--light] [--transcript] [FILE...]
 
 Shows captures, and JSON, JSON Lines, safetensors, .npy and .npz files. Files can also be dropped
-on the window. Two or more can be compared.
+on the window. Two or more can be compared. A saved function can be run, on random inputs or on
+those in the other files.
 
   --light       Start in the light theme.
   --transcript  Print the window's text, with positions, whenever it changes.
@@ -39,10 +42,16 @@ App& app() {
   return instance;
 }
 
+RunPanel& runPanel() {
+  static RunPanel instance(app(), glfwPostEmptyEvent);
+  return instance;
+}
+
 void openPath(GLFWwindow* window, const char* path) {
   const std::string name = std::filesystem::path(path).filename().string();
   try {
     app().open(std::make_shared<FileSource>(path), name);
+    runPanel().offer(path);
     glfwSetWindowTitle(window, cat(name, " – treejit").c_str());
   } catch (const std::exception& error) {
     app().reportProblem(cat("Cannot open ", name), error.what());
@@ -62,6 +71,7 @@ void run(const Options& options) {
 
   std::string printed;
   while (glfwWindowShouldClose(window.handle()) == GLFW_FALSE) {
+    runPanel().collect();
     float density = 1;
     glfwGetWindowContentScale(window.handle(), &density, nullptr);
     if (window.draw(app(), density)) {
@@ -76,6 +86,8 @@ void run(const Options& options) {
     glfwWaitEvents();
     window.wake();
   }
+  // A run cannot be interrupted, and must not see the window and the statics go.
+  if (runPanel().isBusy()) std::quick_exit(0);
 }
 
 }  // namespace

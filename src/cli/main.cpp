@@ -10,6 +10,7 @@
 #include "cli/options.h"
 #include "native/files.h"
 #include "native/loaded.h"
+#include "runtime/native/thread_pool.h"
 #ifdef TREEJIT_HAS_MPI
 #include "cli/shards.h"
 #endif
@@ -43,6 +44,7 @@ double medianMilliseconds(const LoadedFunction& function, const Tree& arguments,
 // What it says goes to standard error, so that the output can be /dev/stdout.
 Tree callAndReport(const LoadedFunction& function, const Tree& arguments, const Options& options,
                    const std::string& prefix) {
+  if (options.threads > 0) setThreadCount(options.threads);
   Tree results = function.call(arguments);
   std::string report = cat(prefix, function.name, " ran on ",
                            function.device().value_or(native::DeviceChoice()).text(), "\n");

@@ -19,6 +19,7 @@ Runs a function that f.concrete(...).save() wrote.
   --output FILE   Gets the results: as .npz or .npy if it ends so, and else as safetensors.
   --device NAME   auto, the default, is WebGPU on a hardware adapter that can run the function,
                   and else the CPU.
+  --threads N     For the CPU. One for each processor by default.
   --repeat N      Calls it N more times, and prints the median time.
   --shard[=NAME]  Under mpiexec, each rank reads and runs its part of axis 0 of the named
                   arguments, or of all whose axis 0 is open. Results are concatenated.
@@ -34,11 +35,11 @@ native::Device deviceNamed(std::string_view name) {
   fail(ErrorKind::Value, "--device is auto, webgpu or cpu, not \"", name, "\".");
 }
 
-int countIn(std::string_view text) {
+int countIn(std::string_view text, std::string_view option) {
   int count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   if (error == std::errc() && end == text.data() + text.size() && count >= 0) return count;
-  fail(ErrorKind::Value, "--repeat takes a whole number, not \"", text, "\".");
+  fail(ErrorKind::Value, option, " takes a whole number, not \"", text, "\".");
 }
 
 void check(const Options& options) {
@@ -79,7 +80,9 @@ Options parseOptions(std::span<char* const> arguments) {
     } else if (name == "--device") {
       options.device = deviceNamed(value());
     } else if (name == "--repeat") {
-      options.repeat = countIn(value());
+      options.repeat = countIn(value(), name);
+    } else if (name == "--threads") {
+      options.threads = countIn(value(), name);
     } else if (name == "--shard") {
       options.shards = true;
       if (attached) options.shardedNames.push_back(*attached);

@@ -19,6 +19,8 @@ struct Options {
   native::Device device = native::Device::Auto;
   // How many further calls to time.
   int repeat = 0;
+  // 0 leaves the default.
+  int threads = 0;
   bool shards = false;
   // Stored names, or their first keys. If there are none, every open axis 0 is split.
   std::vector<std::string> shardedNames;

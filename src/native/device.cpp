@@ -75,7 +75,8 @@ void Runner::chooseCpu(std::string reason) {
 
 void Runner::chooseGpu(const Plan& plan, std::string reason) {
   shaders_ = std::make_shared<const wgsl::Program>(plan, sharedGpu()->limits());
-  choice_ = {Device::WebGpu, cat("WebGPU (", sharedGpu()->name(), ")"), std::move(reason)};
+  choice_ = {Device::WebGpu, cat("WebGPU (", sharedGpu()->name(), ")"), std::move(reason),
+             !sharedGpu()->isHardware()};
 }
 
 void Runner::run(Function& function, Trace& trace, const std::vector<int64_t>& symbols,

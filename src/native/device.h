@@ -31,6 +31,8 @@ struct DeviceChoice {
   // "the CPU (Highway)", or "WebGPU" with the adapter's name.
   std::string name;
   std::string reason;
+  // Whether it is a WebGPU adapter that itself runs on the CPU.
+  bool isSoftware = false;
 
   [[nodiscard]] std::string text() const { return name + ": " + reason; }
 };

@@ -10,12 +10,14 @@
 #include <exception>
 #include <numeric>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "nest/path.h"
 #include "nest/serialize.h"
+#include "runtime/native/thread_pool.h"
 
 // MPI's own errors end the job, which is its default, so no return code is checked.
 namespace treejit::native {
@@ -57,6 +59,15 @@ void requireAlike(const Tree& tree, bool lengthsMayDiffer) {
        join(signature.leaves, ", ", [](const Leaf& leaf) { return leaf.describe(); }), ".");
 }
 
+int processorsForEachRank() {
+  MPI_Comm host = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  int neighbours = 1;
+  MPI_Comm_size(host, &neighbours);
+  MPI_Comm_free(&host);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()) / neighbours);
+}
+
 int64_t lengthOf(const Tensor& tensor) {
   if (!tensor.shape().empty()) return tensor.shape()[0];
   fail(ErrorKind::Shape, "a scalar has no axis 0 to shard or concatenate along. Pass it apart.");
@@ -76,6 +87,7 @@ Ranks::Ranks() {
   if (ownsMpi_) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &count_);
+  setThreadCount(std::min(threadCount(), processorsForEachRank()));
 }
 
 Ranks::~Ranks() {

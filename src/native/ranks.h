@@ -12,7 +12,8 @@ namespace treejit::native {
 // Make one, once. Every rank calls `sum`, `concat` and `barrier` in the same order.
 class Ranks {
  public:
-  // Starts MPI unless the program has, and then also ends it.
+  // Starts MPI unless the program has, and then also ends it. The ranks of one host share its
+  // processors: this lowers the thread count to that share.
   Ranks();
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;

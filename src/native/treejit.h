@@ -9,6 +9,7 @@
 #include "native/loaded.h"
 #include "native/traced.h"
 #include "ops/ops.h"
+#include "runtime/native/thread_pool.h"
 #ifdef TREEJIT_HAS_MPI
 #include "native/ranks.h"
 #endif
@@ -21,6 +22,7 @@ namespace ops = treejit::ops;
 using treejit::DType;
 using treejit::Dynamic;
 using treejit::Error;
+using treejit::setThreadCount;
 using treejit::Spec;
 using treejit::Value;
 // NOLINTEND(misc-unused-using-decls,misc-unused-alias-decls)

@@ -4,7 +4,7 @@ list(FILTER fuzzed_sources EXCLUDE REGEX
   "/src/(backend/wasm|backend/wgsl|bindings|cli|native|runtime/native/gpu_)")
 add_library(treejit_fuzzed STATIC ${fuzzed_sources})
 target_include_directories(treejit_fuzzed PUBLIC ../../src)
-target_link_libraries(treejit_fuzzed PRIVATE hwy::hwy nlohmann_json::nlohmann_json treejit_zlib)
+target_link_libraries(treejit_fuzzed PRIVATE hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json treejit_zlib)
 set(checks -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(treejit_fuzzed PUBLIC -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${checks})
 target_link_options(treejit_fuzzed PUBLIC ${checks})
