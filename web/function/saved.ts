@@ -1,7 +1,7 @@
 // concrete(...).save() and tj.loadFunction. The file is src/function/saved.h's.
 import { embind } from '../core/index.js';
 import { ValueError } from '../errors.js';
-import { readOutline, writeOutline } from '../io/outline.js';
+import { treeFromJson, treeToJson } from '../nest/json.js';
 import { map } from '../nest/map.js';
 import { readSpec, Spec } from '../spec/spec.js';
 import { adoptBytes } from '../tensor/create.js';
@@ -28,10 +28,10 @@ interface SavedBindings {
   inlineRecord(record: Uint8Array, captureBytes: number): number;
 }
 
-// The two outlines name their tensors by number, and JSON has no raw line break.
+// The two trees name their tensors by number, and JSON has no raw line break.
 const separator = '\n';
-const fill = (outline: string, leaves: readonly unknown[]) =>
-  readOutline(outline, new Map(leaves.map((leaf, index) => [`${index}`, leaf])));
+const fill = (json: string, leaves: readonly unknown[]) =>
+  treeFromJson(json, new Map(leaves.map((leaf, index) => [`${index}`, leaf])));
 
 /** `args` has a spec for each tensor. */
 export function saveTrace(record: TraceRecord, cache: TraceCache, args: Outline) {
@@ -43,7 +43,7 @@ export function saveTrace(record: TraceRecord, cache: TraceCache, args: Outline)
   }
   const variables = args.leaves.filter((leaf) => leaf instanceof Variable);
   let argumentCount = 0;
-  const argumentTree = writeOutline(
+  const argumentTree = treeToJson(
     args.fill(args.leaves),
     (leaf) => (leaf instanceof Spec || leaf instanceof Variable ? `${argumentCount++}` : undefined),
     'args',
@@ -51,7 +51,7 @@ export function saveTrace(record: TraceRecord, cache: TraceCache, args: Outline)
   // Stands for every tensor, and is told from a spec that is itself a result.
   const output = new Spec(null, 'float32');
   let outputCount = 0;
-  const resultTree = writeOutline(
+  const resultTree = treeToJson(
     build(template, new Proxy([], { get: () => output }), { variables, resultSizes: [] }),
     (leaf) => (leaf === output ? `${outputCount++}` : undefined),
     'result',

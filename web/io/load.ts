@@ -1,6 +1,7 @@
 // Reading a file's bytes as a tree of tensors.
 import { FormatError, LimitError, ValueError } from '../errors.js';
 import { withFormats } from '../formats/index.js';
+import { treeFromJson } from '../nest/json.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { adoptBytes } from '../tensor/create.js';
 import { bytesIn } from '../tensor/dtype.js';
@@ -12,7 +13,7 @@ import {
   type FileVisitor,
   type TensorFileBindings,
 } from './bindings.js';
-import { outlineKey, readOutline } from './outline.js';
+import { treeKey } from './names.js';
 
 /** Bytes, or what gives them: a Blob, a File or a Response. */
 export type FileBytes = ArrayBufferLike | ArrayBufferView | { arrayBuffer(): Promise<ArrayBuffer> };
@@ -70,10 +71,10 @@ export async function load(file: FileBytes, options: LoadOptions = {}): Promise<
   });
   const tensors = new Map(found.map(([name, type, bytes]) => [name, adoptBytes(type, bytes)]));
   if (format === formatCodes.npy) return tensors.get('');
-  const outline = options.flat ? undefined : metadata.get(outlineKey);
-  if (outline === undefined) return Object.fromEntries(tensors);
+  const json = options.flat ? undefined : metadata.get(treeKey);
+  if (json === undefined) return Object.fromEntries(tensors);
   try {
-    return readOutline(outline, tensors);
+    return treeFromJson(json, tensors);
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;
     throw new FormatError(
@@ -85,6 +86,6 @@ export async function load(file: FileBytes, options: LoadOptions = {}): Promise<
 /** The text that a file keeps beside its tensors, which are not read. */
 export async function loadMetadata(file: FileBytes): Promise<Record<string, string>> {
   const { metadata } = read(await bytesFrom(file));
-  metadata.delete(outlineKey);
+  metadata.delete(treeKey);
   return Object.fromEntries(metadata);
 }

@@ -1,6 +1,9 @@
-// The names that leaves have in files: their keys, joined by slashes.
+// The names in files. A leaf's is its keys, joined by slashes.
 import { keyText } from '../nest/order.js';
 import type { Path } from '../nest/types.js';
+
+/** The metadata entry that holds the tree, as `treeToJson` writes it. */
+export const treeKey = 'treejit.tree';
 
 export function nameOf(path: Path): string {
   return path.length === 0 ? 'tensor' : path.map(keyText).join('/');

@@ -3,6 +3,7 @@ import { ValueError } from '../errors.js';
 import { withFormats } from '../formats/index.js';
 import { Variable } from '../function/variable.js';
 import { spellPath, type Step } from '../nest/encode.js';
+import { treeToJson } from '../nest/json.js';
 import { keyAt, kindOf, NodeKind } from '../nest/node.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { Spec } from '../spec/spec.js';
@@ -10,8 +11,7 @@ import type { TypedArray } from '../tensor/dtype.js';
 import { Tensor } from '../tensor/tensor.js';
 import { allocateBytes, formatCodes, type TensorFileBindings } from './bindings.js';
 import { bytesOf, isStorable, requireElements } from './leaves.js';
-import { Namer } from './names.js';
-import { outlineKey, writeOutline } from './outline.js';
+import { Namer, treeKey } from './names.js';
 
 export interface SaveOptions {
   /** 'safetensors' by default. An npy file holds one tensor. */
@@ -49,7 +49,7 @@ function checkOptions(options: SaveOptions): [format: number, metadata: [string,
   return [formatCodes[format], entries];
 }
 
-/** Whether loading by stored name gives the tree back, so that the file needs no outline. */
+/** Whether loading by stored name gives the tree back, so that the file need not record it. */
 function isFlat(tree: unknown, stored: Stored[]): boolean {
   if (kindOf(tree) !== NodeKind.Object) return false;
   const entries = Object.entries(tree as object);
@@ -67,7 +67,7 @@ export async function save(
   const [format, metadata] = checkOptions(options);
   const namer = new Namer();
   const stored: Stored[] = [];
-  const outline = writeOutline(tree, (leaf: unknown, steps: readonly Step[]) => {
+  const json = treeToJson(tree, (leaf: unknown, steps: readonly Step[]) => {
     if (!isStorable(leaf)) return undefined;
     requireElements(leaf, () => spellPath('tree', steps));
     const elements = leaf instanceof Variable ? leaf.value : leaf;
@@ -76,7 +76,7 @@ export async function save(
     return name;
   });
   if (format !== formatCodes.npy) {
-    if (!isFlat(tree, stored)) metadata.push([outlineKey, outline]);
+    if (!isFlat(tree, stored)) metadata.push([treeKey, json]);
   } else if (!isStorable(tree) || metadata.length > 0) {
     const remedy = "Use { format: 'npz' } or the default, safetensors.";
     throw new ValueError(`tree: an npy file holds one tensor and nothing else. ${remedy}`, 'tree');

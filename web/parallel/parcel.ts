@@ -1,6 +1,6 @@
 // Tensors as they travel between a worker and its parent.
 import { adoptBytes } from '../tensor/create.js';
-import { dtypeOfArray, type DType, type TypedArray } from '../tensor/dtype.js';
+import { bytesIn, dtypeOfArray, type DType, type TypedArray } from '../tensor/dtype.js';
 import { Block } from '../tensor/heap.js';
 import { borrowBytes } from '../tensor/read.js';
 import { Tensor } from '../tensor/tensor.js';
@@ -18,8 +18,7 @@ export function viewOf(value: Tensor | TypedArray, place: () => string): Parcel<
     const bytes = borrowBytes(value, value.storage instanceof Block ? '' : place());
     return { dtype: value.dtype, shape: value.shape, bytes };
   }
-  const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-  return { dtype: dtypeOfArray(value), shape: [value.length], bytes };
+  return { dtype: dtypeOfArray(value), shape: [value.length], bytes: bytesIn(value) };
 }
 
 /** A copy whose buffer can be transferred. */

@@ -3,14 +3,11 @@
 //   ["tensor", name], ["value", JSON], ["number", "NaN"], ["bigint", "1"], ["undefined"],
 //   [container, arity or keys], or ["class", arity or keys, name] and then the static data.
 import { FormatError, ValueError } from '../errors.js';
-import { spellPath, type Step } from '../nest/encode.js';
-import { Budget, maxDepth } from '../nest/limits.js';
-import { kindOf, NodeKind, rebuild } from '../nest/node.js';
-import { registrationNamed } from '../nest/registry.js';
-import { spellLeaf } from '../nest/spelling.js';
-
-/** The metadata entry that holds an outline. */
-export const outlineKey = 'treejit.tree';
+import { spellPath, type Step } from './encode.js';
+import { Budget, maxDepth } from './limits.js';
+import { kindOf, NodeKind, rebuild } from './node.js';
+import { registrationNamed } from './registry.js';
+import { spellLeaf } from './spelling.js';
 
 const version = 1;
 // In the order of NodeKind.
@@ -35,7 +32,7 @@ function staticNode(value: unknown, place: () => string, role: string): Node {
 }
 
 /** `store` keeps a leaf and gives its name, or gives undefined for one that is no tensor. */
-export function writeOutline(
+export function treeToJson(
   tree: unknown,
   store: (leaf: unknown, steps: readonly Step[]) => string | undefined,
   root = 'tree',
@@ -87,16 +84,16 @@ function staticValue(node: unknown): unknown {
 }
 
 function nodesOf(text: string): unknown[] {
-  let outline: { version?: unknown; nodes?: unknown } | null;
+  let json: { version?: unknown; nodes?: unknown } | null;
   try {
-    outline = JSON.parse(text) as typeof outline;
+    json = JSON.parse(text) as typeof json;
   } catch {
     refuse();
   }
-  if (typeof outline?.version === 'number' && outline.version !== version) {
-    refuse(`has version ${outline.version}, and this treejit reads ${version}`);
+  if (typeof json?.version === 'number' && json.version !== version) {
+    refuse(`has version ${json.version}, and this treejit reads ${version}`);
   }
-  return Array.isArray(outline?.nodes) ? outline.nodes : refuse();
+  return Array.isArray(json?.nodes) ? json.nodes : refuse();
 }
 
 function keysOf(kind: NodeKind, listed: unknown): unknown[] | null {
@@ -107,8 +104,8 @@ function keysOf(kind: NodeKind, listed: unknown): unknown[] | null {
   return listed.every((key) => typeof key === 'string') ? listed : refuse();
 }
 
-/** The tree that an outline describes, which must use exactly the given tensors. */
-export function readOutline(text: string, tensors: ReadonlyMap<string, unknown>): unknown {
+/** The tree that the text describes, which must use exactly the given tensors. */
+export function treeFromJson(text: string, tensors: ReadonlyMap<string, unknown>): unknown {
   const nodes = nodesOf(text).values();
   const unused = new Set(tensors.keys());
 
