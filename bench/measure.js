@@ -8,7 +8,7 @@ const tolerance = 1e-4;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-async function millisecondsEach(run, count) {
+export async function millisecondsEach(run, count) {
   const start = performance.now();
   for (let index = 0; index < count; index++) {
     const pending = run();

@@ -3,10 +3,12 @@
 /** `count` numbers spread evenly over [low, high). */
 export function uniform(count, seed, low = -1, high = 1, Type = Float32Array) {
   let state = Math.imul(seed, 0x9e3779b9);
-  return Type.from({ length: count }, () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return low + ((high - low) * state) / 2 ** 32;
-  });
+  const values = new Type(count);
+  for (let index = 0; index < count; index++) {
+    state = (Math.imul(state, 1664525) + 1013904223) | 0;
+    values[index] = low + ((high - low) * (state >>> 0)) / 2 ** 32;
+  }
+  return values;
 }
 
 export const geluScale = Math.sqrt(2 / Math.PI);

@@ -2,38 +2,37 @@
 import * as ort from 'onnxruntime-web';
 
 /**
- * A session of `[operator, inputs, output, attributes?]` nodes. `inputs` maps names to shapes and
- * `constants` names to numbers. The last node gives the result.
+ * A session of `[operator, inputs, output, attributes?]` nodes. `inputs` maps names to tensors like
+ * those to come, and `constants` names to floats or to lists of integers. The last node gives the
+ * result.
  */
 async function session({ inputs, constants = {}, nodes }) {
   const { onnx } = (await import('onnx-proto')).default;
-  const float = onnx.TensorProto.DataType.FLOAT;
-  const described = (name, shape) => ({
-    name,
-    type: {
-      tensorType: {
-        elemType: float,
-        shape: shape && { dim: shape.map((dimValue) => ({ dimValue })) },
-      },
-    },
-  });
+  const { FLOAT, DOUBLE, INT32, INT64, BOOL } = onnx.TensorProto.DataType;
+  const { STRING, INT, INTS } = onnx.AttributeProto.AttributeType;
+  const elementTypes = { float32: FLOAT, float64: DOUBLE, int32: INT32, bool: BOOL };
+  const described = ([name, { type, dims }]) => {
+    const shape = { dim: dims.map((dimValue) => ({ dimValue })) };
+    return { name, type: { tensorType: { elemType: elementTypes[type], shape } } };
+  };
+  const initializer = ([name, value]) =>
+    Array.isArray(value)
+      ? { name, dataType: INT64, dims: [value.length], int64Data: value }
+      : { name, dataType: FLOAT, floatData: [value] };
+  const attribute = ([name, value]) => {
+    if (Array.isArray(value)) return { name, type: INTS, ints: value };
+    if (typeof value === 'number') return { name, type: INT, i: value };
+    return { name, type: STRING, s: new TextEncoder().encode(value) };
+  };
   const graph = {
-    input: Object.entries(inputs).map(([name, shape]) => described(name, shape)),
-    output: [described(nodes.at(-1)[2])],
-    initializer: Object.entries(constants).map(([name, value]) => ({
-      name,
-      dataType: float,
-      floatData: [value],
-    })),
+    input: Object.entries(inputs).map(described),
+    output: [{ name: nodes.at(-1)[2] }],
+    initializer: Object.entries(constants).map(initializer),
     node: nodes.map(([opType, input, output, attributes = {}]) => ({
       opType,
       input,
       output: [output],
-      attribute: Object.entries(attributes).map(([name, text]) => ({
-        name,
-        type: onnx.AttributeProto.AttributeType.STRING,
-        s: new TextEncoder().encode(text),
-      })),
+      attribute: Object.entries(attributes).map(attribute),
     })),
   };
   const model = onnx.ModelProto.encode({ irVersion: 9, opsetImport: [{ version: 20 }], graph });
@@ -45,7 +44,7 @@ export function load(threads = 1) {
     ort.env.wasm.wasmPaths = '/bench/peers/node_modules/onnxruntime-web/dist/';
   ort.env.wasm.numThreads = threads;
   return {
-    api: { session },
+    api: { session, Tensor: ort.Tensor },
     tensor: (data, shape) => new ort.Tensor(data, shape),
     read: (tensor) => tensor.data,
     release: (tensor) => tensor.dispose(),

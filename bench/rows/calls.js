@@ -27,7 +27,7 @@ export const call = {
   async ort({ api: ort, tensor, finish }, data) {
     const x = tensor(data, [8]);
     const session = await ort.session({
-      inputs: { x: [8] },
+      inputs: { x },
       constants: { two: 2, one: 1 },
       nodes: [
         ['Mul', ['x', 'two'], 'doubled'],

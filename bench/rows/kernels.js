@@ -22,12 +22,11 @@ function forms(shape, { treejit, jax, tfjs, ort }) {
     },
     async ort(library, inputs) {
       const names = inputs.map((_, index) => `x${index}`);
-      const byName = (values) => Object.fromEntries(names.map((name, i) => [name, values[i]]));
+      const feeds = Object.fromEntries(upload(library, inputs).map((x, i) => [names[i], x]));
       const session = await library.api.session({
-        inputs: byName(names.map(() => shape)),
+        inputs: feeds,
         nodes: [[ort.operator, names, 'y', ort.attributes]],
       });
-      const feeds = byName(upload(library, inputs));
       return async () => library.finish((await session.run(feeds)).y);
     },
   };

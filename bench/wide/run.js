@@ -1,0 +1,65 @@
+// Runs the wide benchmark on a host, checks the libraries against each other, and ranks the cases.
+import { libraries } from '../libraries.js';
+import { figure, markdownTable, times } from '../table.js';
+import { cases } from './time-cases.js';
+
+const ourColumns = ['eager', 'jit'];
+// Peers add float32 in order, and approximate more loosely. A wrong formula is far outside this.
+const tolerance = 2e-3;
+
+function agree(ours, theirs) {
+  const scale = Math.max(...theirs.picks.map(Math.abs));
+  const isNear = (x, index) => Math.abs(x - theirs.picks[index]) <= tolerance * scale;
+  return ours.length === theirs.length && ours.picks.every(isNear);
+}
+
+/** Resolves to what `timeCases` gives, for all libraries together. A process takes one family. */
+export async function timeWide(host, libraryNames, { filter, seed }) {
+  const chosen = cases.filter(({ name }) => filter.test(name));
+  const results = Object.fromEntries(chosen.map(({ name }) => [name, {}]));
+  for (const family of new Set(chosen.map((entry) => entry.family))) {
+    for (const library of libraryNames) {
+      const takesPart = (entry) => (entry.formula ? library !== 'plain' : library in entry);
+      const members = chosen.filter((entry) => entry.family === family && takesPart(entry));
+      if (members.length === 0) continue;
+      const names = members.map(({ name }) => name);
+      const timed = await host.call('timeCases', library, { names, seed });
+      for (const name of names) Object.assign(results[name], timed[name]);
+    }
+  }
+  return results;
+}
+
+/**
+ * A line for each case and way of running it, worst first, against the fastest rival that gives the
+ * same result. `faults` tells where treejit failed, or agreed with none of the rivals that ran.
+ */
+export function rankWide(results) {
+  const [lines, faults] = [[], []];
+  for (const [name, columns] of Object.entries(results)) {
+    const rivals = Object.keys(columns)
+      .filter((column) => !ourColumns.includes(column) && columns[column].digest)
+      .toSorted((a, b) => columns[a].milliseconds - columns[b].milliseconds);
+    for (const mode of ourColumns.filter((column) => column in columns)) {
+      const { milliseconds, digest, error } = columns[mode];
+      const rival = digest && rivals.find((column) => agree(digest, columns[column].digest));
+      if (error) faults.push(`${name}, ${mode}: ${error}`);
+      else if (!rival && rivals.length > 0) faults.push(`${name}, ${mode}: no rival agrees.`);
+      const rivalTime = columns[rival]?.milliseconds;
+      const ratio = rival ? rivalTime / milliseconds : undefined;
+      if (!error) lines.push({ name, mode, milliseconds, rival, rivalTime, ratio });
+    }
+  }
+  return { lines: lines.sort((a, b) => (a.ratio ?? Infinity) - (b.ratio ?? Infinity)), faults };
+}
+
+export function wideTable(lines) {
+  const cellsOf = ({ name, mode, milliseconds, rival, rivalTime, ratio }) => [
+    `${name}, ${mode}`,
+    figure(milliseconds),
+    libraries[rival]?.title ?? rival ?? 'none',
+    figure(rivalTime),
+    times(ratio),
+  ];
+  return markdownTable(['Case', 'treejit', 'Rival', 'Its time', 'Ratio'], lines.map(cellsOf));
+}
