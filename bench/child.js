@@ -1,8 +1,9 @@
-// node bench/child.js LIBRARY ROW THREADS: prints the milliseconds of one row, on the last line.
+// node bench/child.js JOB LIBRARY ARGUMENT THREADS: does one job of jobs.js. The argument is JSON,
+// and so is the last line of the output.
+import { jobs } from './jobs.js';
 import { libraries } from './libraries.js';
-import { measure } from './measure.js';
-import { allRows } from './rows/index.js';
 
-const [name, row, threads] = process.argv.slice(2);
+const [job, name, argument, threads] = process.argv.slice(2);
 const { load } = await import(`./${libraries[name].adapter}`);
-console.log(await measure(allRows[row], name, await load(Number(threads))));
+const library = await load(Number(threads));
+console.log(JSON.stringify(await jobs[job](name, library, JSON.parse(argument))));

@@ -1,5 +1,5 @@
-// Where rows run. Each host's `time(library, row, threads = 1)` uses a fresh process and resolves to
-// milliseconds.
+// Where rows run. Each host's `call(job, library, argument, threads = 1)` does a job of jobs.js in a
+// fresh process.
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { launchChromium, visit } from '../tests/browser/chromium.js';
@@ -30,12 +30,13 @@ async function nodeHost(environmentName) {
   async function timeScript(...args) {
     const { ok, output } = await attempt(node, args);
     if (!ok) throw new Error(/^\w*Error.*/m.exec(output)?.[0] ?? output);
-    return Number(output.trim().split('\n').at(-1));
+    return JSON.parse(output.trim().split('\n').at(-1));
   }
   return {
     title: `Node ${(await capture(node, ['--version'])).trim()}`,
     hasThreads: true,
-    time: (name, row, threads = 1) => timeScript('bench/child.js', name, row, String(threads)),
+    call: (job, name, argument, threads = 1) =>
+      timeScript('bench/child.js', job, name, JSON.stringify(argument), String(threads)),
     timeStartUp: (name) => timeScript('bench/start-up.js', name),
   };
 }
@@ -71,17 +72,17 @@ async function chromiumHost({ onGpu = false, isIsolated = false } = {}) {
     title: `Chromium ${browser.version()}${onGpu ? ` with WebGPU on ${adapter}` : ''}${isIsolated ? ', cross-origin isolated' : ''}`,
     hasThreads: isIsolated,
     gpuTargets: onGpu ? gpuTargets : undefined,
-    async time(name, row, threads = 1) {
+    async call(job, name, argument, threads = 1) {
       routes[`/${name}.js`] ??= await bundleForBrowser(`
         import { load } from './${libraries[name][onGpu ? 'gpuAdapter' : 'adapter']}';
-        import { measure } from './measure.js';
-        import { allRows } from './rows/index.js';
-        export const time = async (row, threads) => measure(allRows[row], '${name}', await load(threads));`);
+        import { jobs } from './jobs.js';
+        export const call = async (job, argument, threads) =>
+          jobs[job]('${name}', await load(threads), argument);`);
       // Each page has a context, and so a renderer process, of its own.
       return visit(browser, server.url, (page) =>
         page.evaluate(
-          async ([name, ...args]) => (await import(`/${name}.js`)).time(...args),
-          [name, row, threads],
+          async ([name, ...args]) => (await import(`/${name}.js`)).call(...args),
+          [name, job, argument, threads],
         ),
       );
     },

@@ -3,6 +3,7 @@
 // the main thread's, from Chromium's trace, so a software GPU or a busy machine adds little.
 import { withPage } from '../tests/browser/chromium.js';
 import { pageOptions, screenIn } from '../tests/browser/inspector/screen.js';
+import { printHeadings, printLine } from './table.js';
 
 const budget = 16;
 
@@ -43,7 +44,7 @@ async function measure(page) {
     await sweep(200);
     await mouse.up();
   };
-  const rows = {};
+  printHeadings(['Frames', 'Median', '95th', 'Worst']);
   const row = async (title, act) => {
     const browser = page.context().browser();
     await browser.startTracing(page, { categories: ['devtools.timeline'] });
@@ -52,12 +53,7 @@ async function measure(page) {
     const frames = traceEvents.filter(({ name, tdur }) => name === 'FireAnimationFrame' && tdur);
     const times = frames.map(({ tdur }) => tdur / 1000).toSorted((a, b) => a - b);
     const at = (share) => Number(times[Math.floor(share * (times.length - 1))].toFixed(1));
-    rows[title] = {
-      frames: times.length,
-      'median ms': at(0.5),
-      '95th ms': at(0.95),
-      'worst ms': at(1),
-    };
+    printLine(title, [times.length, at(0.5), at(0.95), at(1)].map(String));
     if (at(0.95) > budget) process.exitCode = 1;
   };
 
@@ -82,7 +78,6 @@ async function measure(page) {
   await screen.type('f');
   await row(`${nodes} all in view, panning`, drag);
   await row(`${nodes}, zooming`, () => scroll(-240));
-  console.table(rows);
 }
 
 await withPage(measure, { pageOptions });

@@ -1,8 +1,8 @@
 // What a host can be asked to do in a fresh process. Each job is `(name, library, argument)`.
 import { measure } from './measure.js';
-import { plainRows, rows } from './rows/index.js';
+import { allRows } from './rows/index.js';
 
 export const jobs = {
-  timeRow: (name, library, row) => measure(rows[row] ?? plainRows[row], name, library),
+  timeRow: (name, library, row) => measure(allRows[row], name, library),
   timeCases: async (...args) => (await import('./wide/time-cases.js')).timeCases(...args),
 };

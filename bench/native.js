@@ -9,7 +9,7 @@ import { capture } from '../tools/lib/process.js';
 import { hosts } from './hosts.js';
 import { checkResults } from './measure.js';
 import { rows } from './rows/index.js';
-import { figure, printHeadings, printLine, times } from './table.js';
+import { figure, print, printHeadings, printLine, times } from './table.js';
 
 const keys = ['gelu', 'softmax', 'matmul', 'likelihood'];
 const calls = 201;
@@ -46,13 +46,13 @@ export async function reportNative() {
   const program = join(await buildTargets('native', ['treejit-run']), 'treejit-run');
   const host = await hosts.node26();
   const folder = mkdtempSync(join(tmpdir(), 'treejit-'));
-  console.log(
+  print(
     `\nMedian milliseconds on one thread, on ${host.title} and natively. Ratio: wasm / native.\n`,
   );
   printHeadings(['wasm', 'Native', 'Ratio', 'Target']);
   try {
     for (const key of keys) {
-      const wasm = await host.time('treejit', key);
+      const wasm = await host.call('timeRow', 'treejit', key);
       const native = await timeNatively(rows[key], program, folder);
       printLine(rows[key].title, [figure(wasm), figure(native), times(wasm / native), times(1)]);
     }

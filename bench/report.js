@@ -2,7 +2,16 @@
 import { libraries } from './libraries.js';
 import { plainRows, rows } from './rows/index.js';
 import { mainEntrySizes } from './size.js';
-import { figure, printHeadings, printLine, reportRow, times } from './table.js';
+import {
+  figure,
+  geometricMean,
+  print,
+  printHeadings,
+  printLine,
+  printRemarks,
+  reportRow,
+  times,
+} from './table.js';
 
 export const rowNames = [
   ...Object.keys({ ...rows, ...plainRows }),
@@ -18,25 +27,31 @@ export async function report(host, chosenRows, chosenNames) {
   const chosen = chosenRows.filter((key) => !gpuTargets || key in gpuTargets);
   const names = chosenNames.filter((name) => !gpuTargets || libraries[name].gpuAdapter);
   const remarks = { notes: [], faults: [] };
-  const headings = [...names.map((name) => libraries[name].title), 'Ratio', 'Target'];
-  console.log(
+  const peers = names.filter((name) => name !== 'plain');
+  const startTable = (columns) =>
+    printHeadings([...columns.map((name) => libraries[name].title), 'Ratio', 'Target']);
+  print(
     `\nMedian milliseconds on ${host.title}${gpuTargets ? '' : ', one thread'}. Ratio: fastest peer / treejit.\n`,
   );
-  printHeadings(headings);
+  if (chosen.some((key) => key in rows)) startTable(peers);
 
   const ratios = [];
   for (const key of chosen.filter((name) => name in rows)) {
     const row = gpuTargets ? { ...rows[key], target: gpuTargets[key], note: '' } : rows[key];
-    ratios.push(await reportRow(row, names, (name) => host.time(name, key), remarks));
+    ratios.push(await reportRow(row, peers, (name) => host.call('timeRow', name, key), remarks));
   }
   const known = ratios.filter((ratio) => ratio !== undefined);
   if (known.length > 1) {
-    const mean = known.reduce((product, ratio) => product * ratio) ** (1 / known.length);
+    const mean = geometricMean(known);
     const title = `Geometric mean of ${known.length} of ${Object.keys(gpuTargets ?? rows).length} rows`;
-    printLine(title, [...names.map(() => ''), times(mean), times(gpuTargets ? undefined : 3)]);
+    printLine(title, [...peers.map(() => ''), times(mean), times(gpuTargets ? undefined : 3)]);
+  }
+  if (chosen.some((key) => key in plainRows || key === 'start-up')) {
+    print('');
+    startTable(names);
   }
   for (const key of chosen.filter((name) => name in plainRows)) {
-    await reportRow(plainRows[key], names, (name) => host.time(name, key), remarks);
+    await reportRow(plainRows[key], names, (name) => host.call('timeRow', name, key), remarks);
   }
   if (chosen.includes('start-up') && host.timeStartUp) {
     const note = "TF.js is its full package, and ORT's time includes writing the model.";
@@ -50,6 +65,5 @@ export async function report(host, chosenRows, chosenNames) {
         `${figure(nodeScript)} KB of JavaScript and ${figure(wasm)} KB of WebAssembly.`,
     );
   }
-  console.log(['', ...remarks.notes, ...remarks.faults].join('\n'));
-  return remarks.faults.length === 0;
+  return printRemarks(remarks);
 }

@@ -8,12 +8,35 @@ const freshProcesses = 5;
 export const figure = (value) => (value === undefined ? '' : String(Number(value.toPrecision(3))));
 export const times = (ratio) => (ratio === undefined ? '' : `${figure(ratio)}x`);
 
-export function printLine(title, cells) {
-  console.log(`| ${title.padEnd(58)} | ${cells.map((cell) => cell.padStart(9)).join(' | ')} |`);
+export const geometricMean = (values) =>
+  Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
+
+let printed = [];
+
+export function print(text) {
+  console.log(text);
+  printed.push(text);
 }
 
-export function printHeadings(headings) {
-  printLine('Workload', headings);
+/** All that `print` has shown since the last call. */
+export function takePrinted() {
+  const text = printed.join('\n');
+  printed = [];
+  return text;
+}
+
+/** Shows the notes and the faults as a list, and gives whether there was no fault. */
+export function printRemarks({ notes, faults }) {
+  print(['', ...[...notes, ...faults].map((remark) => `- ${remark}`)].join('\n'));
+  return faults.length === 0;
+}
+
+export function printLine(title, cells) {
+  print(`| ${title.padEnd(58)} | ${cells.map((cell) => cell.padStart(9)).join(' | ')} |`);
+}
+
+export function printHeadings(headings, first = 'Workload') {
+  printLine(first, headings);
   printLine(
     '-'.repeat(58),
     headings.map(() => '--------:'),

@@ -3,18 +3,26 @@
 import { hosts } from './hosts.js';
 import { libraries } from './libraries.js';
 import { threadRows } from './rows/index.js';
-import { figure, printHeadings, printLine, reportRow, times } from './table.js';
+import {
+  figure,
+  print,
+  printHeadings,
+  printLine,
+  printRemarks,
+  reportRow,
+  times,
+} from './table.js';
 
 const threads = 2;
 const target = 1.7;
 
 export async function reportScaling(host) {
-  console.log(`\nMedian milliseconds of treejit on ${host.title}, by the number of threads.\n`);
+  print(`\nMedian milliseconds of treejit on ${host.title}, by the number of threads.\n`);
   printHeadings(['1', String(threads), 'Speed-up', 'Target']);
   for (const [key, { title }] of Object.entries(threadRows)) {
     const [alone, shared] = [
-      await host.time('treejit', key, 1),
-      await host.time('treejit', key, threads),
+      await host.call('timeRow', 'treejit', key, 1),
+      await host.call('timeRow', 'treejit', key, threads),
     ];
     printLine(title, [figure(alone), figure(shared), times(alone / shared), times(target)]);
   }
@@ -25,14 +33,18 @@ export async function reportThreadedPeers(chosenNames) {
   const names = chosenNames.filter((name) => name !== 'plain');
   const host = await hosts.isolated();
   const remarks = { notes: [], faults: [] };
-  console.log(
+  print(
     `\nMedian milliseconds on ${host.title}, ${threads} threads. Ratio: fastest peer / treejit.\n`,
   );
   printHeadings([...names.map((name) => libraries[name].title), 'Ratio', 'Target']);
   for (const [key, row] of Object.entries(threadRows)) {
-    await reportRow({ ...row, target: 1 }, names, (name) => host.time(name, key, threads), remarks);
+    await reportRow(
+      { ...row, target: 1 },
+      names,
+      (name) => host.call('timeRow', name, key, threads),
+      remarks,
+    );
   }
   await host.close();
-  console.log(['', ...remarks.notes, ...remarks.faults].join('\n'));
-  return remarks.faults.length === 0;
+  return printRemarks(remarks);
 }

@@ -1,6 +1,7 @@
 // Cases that are no formula on tensors. Each has forms by library and column, as in dialects.js. A
 // form takes the library and gives a function, whose result `check` turns into a list of numbers.
-// The column `limit` is work that takes as long as a case may take.
+// The column `limit` is work that takes as long as a case may take. Cases that fill fresh memory
+// are sampled for `leastMilliseconds`, as page faults make most of their runs several times slower.
 import { uniform } from '../reference.js';
 
 const list = (length, make) => Array.from({ length }, (_, index) => make(index));
@@ -107,6 +108,7 @@ const droppingCases = [
   };
   return {
     name: `dropping: ${count.toLocaleString('en')} results of ${size.toLocaleString('en')} floats`,
+    leastMilliseconds: 600,
     check: (result) => result.data(),
     treejit: { eager: repeating((x) => x.add(x)), limit: repeating(disposeAndCopy) },
   };
@@ -132,6 +134,7 @@ const compilingCases = Object.entries(programs).map(([title, program]) => {
       tj.tidy(() => list(times, () => program(tj, tj.zeros([8]), count))[0]);
   return {
     name: `compiling: ${title}`,
+    leastMilliseconds: 600,
     check: (result) => result.data(),
     treejit: { jit: repeating(1, 10_000), limit: repeating(12, 1000) },
   };
@@ -161,6 +164,7 @@ const loadingCases = [
     };
   return {
     name: `loading: ${count.toLocaleString('en')} tensors of ${size.toLocaleString('en')} floats`,
+    leastMilliseconds: 300,
     check: ({ k1003: x }) => x.data?.() ?? x,
     treejit: { eager: reading(), plain: reading(readSafetensors) },
   };

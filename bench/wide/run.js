@@ -1,6 +1,4 @@
 // Runs the wide benchmark on a host, checks the libraries against each other, and ranks the cases.
-import { libraries } from '../libraries.js';
-import { figure, markdownTable, times } from '../table.js';
 import { cases } from './time-cases.js';
 
 const ourColumns = ['eager', 'jit'];
@@ -47,19 +45,17 @@ export function rankWide(results) {
       else if (!rival && rivals.length > 0) faults.push(`${name}, ${mode}: no rival agrees.`);
       const rivalTime = columns[rival]?.milliseconds;
       const ratio = rival ? rivalTime / milliseconds : undefined;
-      if (!error) lines.push({ name, mode, milliseconds, rival, rivalTime, ratio });
+      if (!error)
+        lines.push({
+          name,
+          family: name.split(':')[0],
+          mode,
+          milliseconds,
+          rival,
+          rivalTime,
+          ratio,
+        });
     }
   }
   return { lines: lines.sort((a, b) => (a.ratio ?? Infinity) - (b.ratio ?? Infinity)), faults };
-}
-
-export function wideTable(lines) {
-  const cellsOf = ({ name, mode, milliseconds, rival, rivalTime, ratio }) => [
-    `${name}, ${mode}`,
-    figure(milliseconds),
-    libraries[rival]?.title ?? rival ?? 'none',
-    figure(rivalTime),
-    times(ratio),
-  ];
-  return markdownTable(['Case', 'treejit', 'Rival', 'Its time', 'Ratio'], lines.map(cellsOf));
 }

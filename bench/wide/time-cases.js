@@ -15,7 +15,7 @@ const patienceMilliseconds = 60;
 const digestLength = 97;
 
 // The best sample, since a few short ones have no steady median.
-async function bestMilliseconds(run) {
+async function bestMilliseconds(run, leastMilliseconds = 0) {
   let [count, best] = [1, Infinity];
   for (const start = performance.now(); performance.now() - start < warmUpMilliseconds;) {
     best = await millisecondsEach(run, count);
@@ -25,6 +25,9 @@ async function bestMilliseconds(run) {
   for (let sample = 0; sample < sampleCount && best < patienceMilliseconds * 3; sample++) {
     best = Math.min(best, await millisecondsEach(run, count));
     if (performance.now() - start > patienceMilliseconds) break;
+  }
+  while (performance.now() - start < leastMilliseconds) {
+    best = Math.min(best, await millisecondsEach(run, count));
   }
   return best;
 }
@@ -56,7 +59,7 @@ async function timeFormula(form, library, entry, seed) {
 async function timeHostCase(form, library, entry) {
   const run = await form(library);
   const digest = digestOf(entry.check(await run()));
-  return { milliseconds: await bestMilliseconds(run), digest };
+  return { milliseconds: await bestMilliseconds(run, entry.leastMilliseconds), digest };
 }
 
 /** Resolves to `{ [case]: { [column]: { milliseconds, digest } or { error } } }`. */
