@@ -1,0 +1,55 @@
+// Prints, as JSON, the bytes that one warm call of each workload allocates. allocations.test.js
+// gives it the flags under which no collection happens while it counts.
+import { getHeapStatistics } from 'node:v8';
+
+// The core's allocator is not public, so it is caught as the core starts.
+let allocatedBytes;
+WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
+  construct(Instance, args) {
+    const instance = new Instance(...args);
+    allocatedBytes ??= instance.exports.allocatedBytes;
+    return instance;
+  },
+});
+const tj = await import('treejit');
+
+const small = tj.ones([8]);
+const large = tj.ones([64, 64]);
+const layers = Array.from({ length: 50 }, () => ({ b: tj.ones([8]), w: tj.ones([8]) }));
+const affine = (x) => x.mul(2).add(1);
+const onOne = tj.jit(affine);
+const onTree = tj.jit((tree) => tj.nest.map(affine, tree));
+const step = tj.jit(tj.grad((w, x) => tj.nn.softmax(x.matmul(w).tanh()).square().sum()));
+
+const workloads = {
+  'eager op': (finish) => finish(small.add(small)),
+  'jitted call': (finish) => finish(onOne(small)),
+  'gradient step': (finish) => finish(step(large, large)),
+  '100 leaves'(finish) {
+    for (const { b, w } of onTree(layers)) {
+      finish(b);
+      finish(w);
+    }
+  },
+};
+
+const calls = 500;
+const dispose = (tensor) => tensor.dispose();
+
+function count(workload) {
+  globalThis.gc({ type: 'minor' });
+  const [core, script] = [allocatedBytes(), getHeapStatistics().used_heap_size];
+  for (let call = 0; call < calls; call++) workload(dispose);
+  const scriptAfter = getHeapStatistics().used_heap_size;
+  return { core: (allocatedBytes() - core) / calls, script: (scriptAfter - script) / calls };
+}
+
+const counts = {};
+for (const [name, workload] of Object.entries(workloads)) {
+  for (let round = 0; round < 20; round++) counts[name] = count(workload);
+  const { residentBytes, spilledBytes } = tj.memory();
+  workload(() => {});
+  const after = tj.memory();
+  counts[name].results = after.residentBytes + after.spilledBytes - residentBytes - spilledBytes;
+}
+console.log(JSON.stringify(counts));
