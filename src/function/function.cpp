@@ -18,11 +18,38 @@ Found Function::find(int64_t form, std::span<const int64_t> sizes) const {
   for (const auto& trace : history_) {
     if (trace->form != form || !trace->code) continue;
     std::optional<std::vector<int64_t>> symbols = trace->solve(sizes);
-    if (symbols && trace->failedGuard(*symbols) == nullptr) {
+    if (!symbols || trace->failedGuard(*symbols) != nullptr) continue;
+    const auto isEnough = [](uint8_t isExact, const Dim& size) {
+      return isExact == 0 || size.isConstant();
+    };
+    if (std::ranges::equal(exactAxes(trace->signature, sizes), trace->pattern, isEnough)) {
       return {trace.get(), std::move(*symbols)};
     }
   }
   return {};
+}
+
+std::vector<uint8_t> Function::exactAxes(const Signature& form,
+                                         std::span<const int64_t> sizes) const {
+  constexpr int64_t longestShortAxis = 8;
+  constexpr double leastLargeCount = 4096;
+  std::vector<uint8_t> exact(sizes.size());
+  if (!options_.isInternal) return exact;
+  size_t next = 0;
+  bool isLarge = false;
+  for (const Leaf& leaf : form.leaves) {
+    if (!leaf.spec.shape) continue;
+    const bool isFirst = next == 0;
+    double count = 1;
+    for (const size_t end = next + leaf.spec.shape->size(); next < end; ++next) {
+      count *= static_cast<double>(sizes[next]);
+      exact[next] = leaf.isInput() && sizes[next] <= longestShortAxis ? 1 : 0;
+    }
+    isLarge = isLarge || (leaf.isInput() && count >= leastLargeCount);
+    // Small batches that meet large weights gain nothing.
+    if (isFirst && next > 0 && !isLarge) exact[0] = 0;
+  }
+  return isLarge ? exact : std::vector<uint8_t>(sizes.size());
 }
 
 Trace* Function::find(const Signature& signature) const {

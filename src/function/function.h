@@ -67,6 +67,10 @@ class Function {
   [[nodiscard]] Found find(int64_t form, std::span<const int64_t> sizes) const;
   // Also takes specs with open sizes, which only a trace made from the same specs serves.
   [[nodiscard]] Trace* find(const Signature& signature) const;
+  // Which of a call's sizes its trace must have exactly. An eager op has met sizes of every kind,
+  // but its loops over large tensors are fast along a short axis only if they know its length.
+  [[nodiscard]] std::vector<uint8_t> exactAxes(const Signature& form,
+                                               std::span<const int64_t> sizes) const;
   // Null unless it is cached.
   [[nodiscard]] Trace* traceNumbered(int number) const;
 

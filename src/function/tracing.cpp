@@ -67,7 +67,9 @@ std::vector<AxisSpec> Tracing::chooseAxes() const {
   // The latest trace of this form has all the symbols of those before it. Specs say for themselves
   // what is open.
   const Trace* latest = nullptr;
-  if (dynamic != Dynamic::Never && call.sizes()) {
+  std::vector<uint8_t> exact;
+  if (const auto sizes = call.sizes(); sizes && dynamic != Dynamic::Never) {
+    exact = function_->exactAxes(call, *sizes);
     for (const auto& trace : function_->history()) {
       if (trace->signature.sameForm(call)) latest = trace.get();
     }
@@ -77,7 +79,8 @@ std::vector<AxisSpec> Tracing::chooseAxes() const {
     const AxisSpec& given = call.at(place);
     const bool isBatch = dynamic == Dynamic::Batch && place.axis == 0 &&
                          call.leaves[place.leaf].kind != Leaf::Kind::Variable;
-    const bool varies = latest != nullptr && given.size != latest->pattern[chosen.size()];
+    const bool varies = latest != nullptr && exact[chosen.size()] == 0 &&
+                        given.size != latest->pattern[chosen.size()];
     chosen.push_back(given.size && (isBatch || varies) ? AxisSpec{} : given);
   }
   return chosen;

@@ -28,6 +28,8 @@ export class Parameters {
   readonly #roles: readonly Role[];
   readonly #restRole: Role;
   readonly #isElementwise: boolean;
+  /** Whether its kernel is much faster if it knows a small exponent or bound. */
+  readonly #hasCheapForms: boolean;
 
   /** A `*` after the roles repeats the last one. */
   constructor(
@@ -38,6 +40,7 @@ export class Parameters {
     this.#roles = (repeats ? roles.slice(0, -1) : roles).split('') as Role[];
     this.#restRole = repeats ? this.#roles.at(-1)! : Role.Other;
     this.#isElementwise = roles === 'oo' || roles === 'ooo';
+    this.#hasCheapForms = ['pow', 'clip', 'maximum', 'minimum'].includes(opName);
   }
 
   roleAt(position: number): Role {
@@ -46,8 +49,7 @@ export class Parameters {
 
   /** The type in which an operand that is a plain number can be passed at run time, or null. */
   runTimeTypeOf(value: number, partner: TensorType | null): TensorType | null {
-    // Such exponents have cheap forms.
-    if (this.opName === 'pow' && Math.abs(value) <= 8 && Number.isInteger(2 * value)) return null;
+    if (this.#hasCheapForms && Math.abs(value) <= 8 && Number.isInteger(2 * value)) return null;
     if (Number.isInteger(value)) return partner?.isInexact ? weakInteger : null;
     // Where all are operands, a fraction makes the result a float. Other ops may have to refuse it.
     return partner?.isInexact || (this.#isElementwise && Number.isFinite(value)) ? weakFloat : null;
