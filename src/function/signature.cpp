@@ -20,6 +20,11 @@ std::string shortened(const std::string& text) {
 
 int rankOf(const Spec& spec) { return spec.shape ? static_cast<int>(spec.shape->size()) : -1; }
 
+bool hasNames(const Spec& spec) {
+  return spec.shape &&
+         !std::ranges::all_of(*spec.shape, [](const AxisSpec& axis) { return axis.name.empty(); });
+}
+
 // Collects mismatches. The first one decides the error's kind and path.
 class Mismatches {
  public:
@@ -104,9 +109,15 @@ std::vector<int32_t> requireFit(const Signature& expected, const Signature& actu
     partners[position] = expected.structure.firstLeaf(pair.expected);
     const Leaf& wanted = expected.leaves[partners[position]];
     const Leaf& given = actual.leaves[position];
+    const bool areInputs = wanted.isInput() && given.isInput();
+    // Spelling a path costs more than the check, and only names and mismatches need it.
+    if (areInputs && !hasNames(wanted.spec) &&
+        checker.mismatch(wanted.spec, given.spec, "").empty()) {
+      continue;
+    }
     const std::string path = pathText(actual.structure, pair.actual, root);
     const std::string start = cat(path, ": expected ", wanted.describe(), ", but got ");
-    if (wanted.isInput() && given.isInput()) {
+    if (areInputs) {
       const std::string why = checker.mismatch(wanted.spec, given.spec, path);
       if (why.empty()) continue;
       mismatches.add(wanted.spec.dtype == given.spec.dtype ? ErrorKind::Shape : ErrorKind::DType,

@@ -63,8 +63,11 @@ export class Outline {
         return null;
       }
       const branch = budget.open(value, kind, depth);
-      const children = Array.from(branch.children, (child) => takeApart(child, depth + 1));
-      return { ...branch, children };
+      const { children } = branch;
+      for (let index = 0; index < children.length; index++) {
+        children[index] = takeApart(children[index], depth + 1);
+      }
+      return branch as Skeleton;
     };
     this.skeleton = takeApart(tree, 0);
   }

@@ -45,7 +45,7 @@ class Writer {
   }
 
   text(text: string): void {
-    const characters = Array.from(text);
+    const characters = /[\ud800-\udbff]/.test(text) ? Array.from(text) : text;
     this.number(characters.length);
     for (const character of characters) this.number(character.codePointAt(0)!);
   }
@@ -54,7 +54,7 @@ class Writer {
   head(shell: Shell | null, step: Step | undefined): void {
     const kind = shell?.kind ?? NodeKind.Leaf;
     if (step?.[0].keys) {
-      const key = keyAt(...step);
+      const key = keyAt(step[0], step[1]);
       this.number(kind + (typeof key === 'string' ? stringKey : literalKey));
       this.text(typeof key === 'string' ? key : spellLeaf(key));
     } else {
