@@ -116,6 +116,7 @@ void chooseVectorAxis(Kernel& kernel) {
   if (kernel.kind != kernel::Kind::Loop || column == last) return;
   // Only the accesses inside the row matter, and the strided ones go lane by lane.
   int votesForColumn = 0;
+  bool slides = false;
   for (const Access& access : kernel.accesses) {
     const auto isStill = [](const Dim& stride) { return stride == 0; };
     if (std::ranges::all_of(std::span(access.strides).subspan(column + 1), isStill)) continue;
@@ -123,7 +124,11 @@ void chooseVectorAxis(Kernel& kernel) {
       return access.strides[axis] != 0 && access.strides[axis] != 1;
     };
     votesForColumn += static_cast<int>(isStrided(last)) - static_cast<int>(isStrided(column));
+    slides = slides || (access.strides[last] == 1 && access.strides[column] == 1);
   }
+  // A window that slides along a longer axis needs no sum across lanes there.
+  const Dim spare = kernel.extents[column] - kernel.extents[last];
+  if (slides && (!spare.isConstant() || spare.constant() > 0)) ++votesForColumn;
   if (votesForColumn <= 0 || kernel.extents[column] == 1) kernel.vectorAxis = last;
 }
 

@@ -18,6 +18,9 @@ namespace {
 using kernel::Kernel;
 using kernel::Word;
 
+// Enough terms of one vector to dwarf a call. Engines swap in optimised code only between calls.
+constexpr int stepsPerCall = 2048;
+
 struct Product {
   Kernel kernel;
   std::shared_ptr<const Executable> epilogue;
@@ -138,27 +141,36 @@ class Run {
 
   void multiply(bool accumulates) {
     const int vectors = (columnCount_ * product_.elementBytes + vectorBytes - 1) / vectorBytes;
-    TileJob job{.leftOffsets = addressOf(offsets_[0].data()),
+    TileJob job{.firstTerm = static_cast<uint32_t>(offsets_[0][0]),
+                .leftOffsets = addressOf(offsets_[0].data()),
                 .termCount = static_cast<uint32_t>(termCount_),
                 .resultRowStep = static_cast<uint32_t>(layout_.rowBytes),
                 .accumulates = accumulates ? 1U : 0U};
     TileShape shape{.height = static_cast<int>(product_.tiles.size() / shapesPerHeight) - 1,
                     .isIndexed = !hasAdjacentTerms_[0]};
-    const uint32_t firstTerm = shape.isIndexed ? 0 : offsets_[0][0];
-    for (int row = 0; row < rowCount_; row += tileHeights[shape.height]) {
+    const int bandsPerCall = 1 + (stepsPerCall / (termCount_ * vectors));
+    for (int row = 0; row < rowCount_;) {
       while (shape.height > 0 && tileHeights[shape.height - 1] >= rowCount_ - row) --shape.height;
-      for (int index = 0; index < tallestTile; ++index)
-        job.leftRows[index] = leftRows_[row + index] + firstTerm;
+      const int height = tileHeights[shape.height];
       std::byte* sums = scratch_ + layout_.sums + (row * layout_.rowBytes);
+      job.leftRows = addressOf(&leftRows_[row]);
+      row += height * std::clamp((rowCount_ - row) / height, 1, bandsPerCall);
+      job.leftRowsEnd = addressOf(leftRows_.data() + row);
       const auto runTiles = [&](uint32_t right, int count, int tileWidth) {
         shape.vectors = tileWidth;
-        if (count > 0)
-          product_.tiles[shape.number()](&job, static_cast<int32_t>(right), count, sums);
-        sums += count * panelBytes;
+        const Entry tile =
+            tileWidth == wideTile.vectors ? product_.tiles.back() : product_.tiles[shape.number()];
+        if (count > 0) tile(&job, static_cast<int32_t>(right), count, sums);
+        sums += count * tileWidth * vectorBytes;
       };
+      constexpr int panelsPerWide = wideTile.vectors / tileVectors;
+      const int wide = height == 1 && !shape.isIndexed ? tilesInPlace_ / panelsPerWide : 0;
       job.rightTermStep = blocks_.stepsOf(product_.right)[column_ + 1];
+      job.rightTileStep = panelsPerWide * panelBytes;
+      runTiles(right_, wide, wideTile.vectors);
       job.rightTileStep = panelBytes;
-      runTiles(right_, tilesInPlace_, tileVectors);
+      runTiles(right_ + (wide * panelsPerWide * panelBytes), tilesInPlace_ - (wide * panelsPerWide),
+               tileVectors);
       job.rightTermStep = panelBytes;
       job.rightTileStep = panelBytes * termCount_;
       const int packed = (vectors / tileVectors) - tilesInPlace_;

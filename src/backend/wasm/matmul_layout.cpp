@@ -15,7 +15,10 @@ constexpr int rowMultiple = 12;
 // With a single block of terms nothing is packed again, so the sums can stay in the first level.
 constexpr int shortBlockBytes = 16384;
 // A right operand that is read in place goes by in few long rows, which the processor prefetches.
-constexpr int streamedTerms = 8;
+constexpr int streamedTerms = 32;
+// Rows that lie a multiple of this apart share cache sets, which hold only a few of them.
+constexpr int collidingBytes = 2048;
+constexpr int collidingTerms = 8;
 constexpr int streamedColumns = 2048;
 
 }  // namespace
@@ -38,12 +41,14 @@ MatmulLayout::MatmulLayout(const kernel::Kernel& kernel, int rightAccess,
   const int columnCount = positions(column, column + 1);
   const int termCount = positions(column + 1, kernel.axisCount());
   // Copying gains nothing if each element is read once or twice, or if all stay in cache anyway.
-  const bool isSmall = int64_t{termCount} * std::abs(sizeOf(right.back(), parameters)) <=
-                       shortBlockBytes / elementBytes;
+  const int64_t termBytes = int64_t{elementBytes} * std::abs(sizeOf(right.back(), parameters));
+  const bool isSmall = termCount <= shortBlockBytes / std::max<int64_t>(termBytes, 1);
   readsInPlace = kernel.axisCount() == column + 2 && right[column] == 1 &&
                  (rowCount <= rowMultiple || isSmall);
   const bool streams = readsInPlace && !isSmall && columnCount > shortRow;
-  terms = std::min(streams ? streamedTerms : blockTerms, std::max(termCount, 1));
+  const int streamed =
+      rowCount > 1 && termBytes % collidingBytes == 0 ? collidingTerms : streamedTerms;
+  terms = std::min(streams ? streamed : blockTerms, std::max(termCount, 1));
   columns = std::min(streams ? streamedColumns : blockColumns, std::max(columnCount, 1));
   rowBytes = (columns * elementBytes + panelBytes - 1) & -panelBytes;
   rows = blockRows;

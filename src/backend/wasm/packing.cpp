@@ -114,9 +114,17 @@ void packPanels(const Packing& packing, int elementBytes, std::byte* panels) {
                      packing.termCount, elementBytes);
       continue;
     }
+    const std::byte* end =
+        source + packing.offsets[packing.termCount - 1] + (columns * elementBytes);
     for (int term = 0; term < packing.termCount; ++term, target += panelBytes) {
-      copyElements({source + packing.offsets[term], packing.columnStep, target, elementBytes},
-                   columns, elementBytes);
+      const std::byte* row = source + packing.offsets[term];
+      // The columns that a panel has to spare may hold any of the operand's numbers.
+      if (packing.columnStep == elementBytes && row + panelBytes <= end) {
+        storeWords(target, loadWords(row));
+        storeWords(target + vectorBytes, loadWords(row + vectorBytes));
+        continue;
+      }
+      copyElements({row, packing.columnStep, target, elementBytes}, columns, elementBytes);
     }
   }
 }

@@ -28,7 +28,8 @@ struct Packing {
   bool hasAdjacentTerms;
 };
 
-// Writes a panel for each tile's worth of columns, term by term. The last is padded with zeros.
+// Writes a panel for each tile's worth of columns, term by term. The last is filled up with
+// zeros or with other elements.
 void packPanels(const Packing& packing, int elementBytes, std::byte* panels);
 
 }  // namespace treejit::wasm

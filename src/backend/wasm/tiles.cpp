@@ -12,6 +12,7 @@ constexpr Local jobLocal{0};
 constexpr Local rightLocal{1};
 constexpr Local tileCountLocal{2};
 constexpr Local resultsLocal{3};
+constexpr int rowEntryBytes = sizeof(uint32_t);
 
 class Tile {
  public:
@@ -24,21 +25,15 @@ class Tile {
         lanes_{shape.vectors * vectorBytes / size_} {}
 
   Function emit() {
+    const int height = tileHeights[shape_.height];
+    const Local rows = field(offsetof(TileJob, leftRows));
     code_.emit(Op::Loop);
-    for (int row = 0; row < tileHeights[shape_.height]; ++row) {
-      sums_.push_back(arithmetic_.variable(arithmetic_.number(type_, 0), lanes_.count));
-      rows_.emplace_back(field(offsetof(TileJob, leftRows) + (row * sizeof(uint32_t))));
-    }
-    addTerms();
-    code_.beginIf(Op::I32Ne, field(offsetof(TileJob, accumulates)), 0);
-    storeSums(true);
-    code_.emit(Op::Else);
-    storeSums(false);
-    code_.end();
-    code_.assign(rightLocal, code_.add(rightLocal, field(offsetof(TileJob, rightTileStep))));
-    code_.assign(resultsLocal, code_.add(resultsLocal, shape_.vectors * vectorBytes));
-    code_.assign(tileCountLocal, code_.add(tileCountLocal, -1));
-    code_.branchIf(Op::I32GtS, tileCountLocal, 0);
+    emitBand(rows, height);
+    const Scalar bandStep = code_.multiply(field(offsetof(TileJob, resultRowStep)), height);
+    code_.assign(resultsLocal, code_.add(resultsLocal, bandStep));
+    code_.assign(rows, code_.add(rows, height * rowEntryBytes));
+    code_.branchIf(Op::I32GtS,
+                   code_.integer(Op::I32Sub, field(offsetof(TileJob, leftRowsEnd)), rows), 0);
     code_.end();
     return code_.finish();
   }
@@ -46,11 +41,33 @@ class Tile {
  private:
   Local field(size_t offset) { return code_.loadInteger(jobLocal, static_cast<int32_t>(offset)); }
 
-  void addTerms() {
+  void emitBand(Local rows, int height) {
     const Local right = code_.copy(rightLocal);
+    const Local results = code_.copy(resultsLocal);
+    const Local tilesLeft = code_.copy(tileCountLocal);
+    code_.emit(Op::Loop);
+    for (int row = 0; row < height; ++row) {
+      sums_.push_back(arithmetic_.variable(arithmetic_.number(type_, 0), lanes_.count));
+      rows_.emplace_back(code_.loadInteger(rows, row * rowEntryBytes));
+    }
+    addTerms(code_.copy(right));
+    code_.beginIf(Op::I32Ne, field(offsetof(TileJob, accumulates)), 0);
+    storeSums(results, true);
+    code_.emit(Op::Else);
+    storeSums(results, false);
+    code_.end();
+    code_.assign(right, code_.add(right, field(offsetof(TileJob, rightTileStep))));
+    code_.assign(results, code_.add(results, shape_.vectors * vectorBytes));
+    code_.assign(tilesLeft, code_.add(tilesLeft, -1));
+    code_.branchIf(Op::I32GtS, tilesLeft, 0);
+    code_.end();
+  }
+
+  void addTerms(Local right) {
     const Local rightStep = field(offsetof(TileJob, rightTermStep));
     const int stride = shape_.isIndexed ? sizeof(uint32_t) : size_;
-    const Local cursor = shape_.isIndexed ? field(offsetof(TileJob, leftOffsets)) : code_.copy(0);
+    const Local cursor =
+        field(shape_.isIndexed ? offsetof(TileJob, leftOffsets) : offsetof(TileJob, firstTerm));
     const Scalar end =
         code_.add(cursor, code_.multiply(field(offsetof(TileJob, termCount)), stride));
     code_.emit(Op::Loop);
@@ -66,9 +83,8 @@ class Tile {
     code_.end();
   }
 
-  void storeSums(bool accumulates) {
+  void storeSums(Scalar address, bool accumulates) {
     const Local step = field(offsetof(TileJob, resultRowStep));
-    Scalar address = resultsLocal;
     for (const Vector& sum : sums_) {
       storeLanes(arithmetic_, {type_, address, 0, size_}, lanes_, sum, accumulates);
       address = code_.add(address, step);
@@ -97,6 +113,7 @@ std::vector<Function> emitTiles(DType type, Features features) {
       }
     }
   }
+  functions.push_back(Tile(type, features, wideTile).emit());
   return functions;
 }
 

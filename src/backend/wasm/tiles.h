@@ -32,10 +32,14 @@ struct TileShape {
   }
 };
 
-// A tile function takes (job, right, tile count, results) and computes so many tiles side by side.
-// All addresses and steps are in bytes.
+// A tile function takes (job, right, tile count, results) and computes so many tiles side by side,
+// and then those below them. All addresses and steps are in bytes.
 struct TileJob {
-  std::array<uint32_t, tallestTile> leftRows;
+  // Where the list of the left operand's rows starts and ends. The last tile may read past its end.
+  uint32_t leftRows;
+  uint32_t leftRowsEnd;
+  // Added to each row, unless the tile is indexed.
+  uint32_t firstTerm;
   // The address of each term's distance from the start of its row.
   uint32_t leftOffsets;
   // At least 1.
@@ -47,7 +51,10 @@ struct TileJob {
   uint32_t accumulates;
 };
 
-// A function for each shape, in the order of their numbers.
+// A lone row has registers for a wider tile, if its right operand is read in place.
+constexpr TileShape wideTile{.vectors = 8};
+
+// A function for each shape, in the order of their numbers, and then one for `wideTile`.
 std::vector<Function> emitTiles(DType type, Features features);
 
 }  // namespace treejit::wasm
