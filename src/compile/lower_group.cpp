@@ -218,7 +218,10 @@ Draft lowerRoutine(const Graph& graph, NodeId id, std::span<const int> bufferOf)
   const kernel::Routine routine = node.primitive->routine;
   const Shape& shape = node.type.shape;
   const bool isMatrix = routine == kernel::Routine::Cholesky || routine == kernel::Routine::Solve;
-  const size_t batchRank = shape.size() - (isMatrix ? 2 : 1);
+  const bool hasColumns =
+      routine == kernel::Routine::RunningSum && !node.attributes.integers.empty();
+  const size_t batchRank =
+      shape.size() - (hasColumns ? -node.attributes.integers[0] : (isMatrix ? 2 : 1));
 
   Draft draft;
   kernel::Kernel& kernel = draft.kernel;
@@ -226,7 +229,9 @@ Draft lowerRoutine(const Graph& graph, NodeId id, std::span<const int> bufferOf)
   kernel.routine = routine;
   kernel.parallelCount = 1;
   kernel.extents = {elementCount(std::span(shape).first(batchRank)), shape[batchRank]};
-  if (routine == kernel::Routine::Solve) kernel.extents.push_back(shape.back());
+  if (routine == kernel::Routine::Solve || hasColumns) {
+    kernel.extents.push_back(elementCount(std::span(shape).subspan(batchRank + 1)));
+  }
   std::vector<NodeId> tensors = node.operands;
   tensors.push_back(id);
   for (const NodeId tensor : tensors) {

@@ -24,12 +24,24 @@ Value recurrence(Value factors, Value terms) {
 
 Value reversed(const Value& x) { return flip(x, {-1}); }
 
+// integers: nothing for the last axis, or else {the axis, counted from the end}.
 const Primitive runningSumPrimitive{
     .name = "runningSum",
     .kind = PrimitiveClass::Routine,
-    .infer = [](Graph& graph, const Node& node) { return inferRows(graph, node, numbers); },
-    .pullback = [](const Value&, const Value& cotangent,
-                   size_t) { return reversed(runningSum(reversed(cotangent))); },
+    .infer =
+        [](Graph& graph, const Node& node) {
+          TensorType type = inferRows(graph, node, numbers);
+          for (const int64_t axis : node.attributes.integers) {
+            checkNode(node, axis < -1 && axis >= -type.rank() && byteSize(type.dtype) == 4);
+          }
+          return type;
+        },
+    .pullback =
+        [](const Value& y, const Value& cotangent, size_t) {
+          const Attributes attributes = y.node().attributes;
+          const Axes axis = attributes.integers.empty() ? Axes{-1} : attributes.integers;
+          return flip(make(*y.node().primitive, flip(cotangent, axis), attributes), axis);
+        },
     .batch = batchUnchanged,
     .routine = kernel::Routine::RunningSum,
 };
@@ -50,7 +62,12 @@ const Primitive runningProductPrimitive{
 void giveRunning(Call& call, Value (*total)(const Value&), double initial) {
   const Value given = call.has(1) ? call[0] : flatten(call[0]);
   const int64_t axis = call.integer(1);
-  const Value x = moveAxis(call.has(3) ? astype(given, call.dtype(3)) : widened(given), axis, -1);
+  const Value typed = call.has(3) ? astype(given, call.dtype(3)) : widened(given);
+  const int64_t fromEnd = checkedAxis(axis, typed.rank()) - typed.rank();
+  if (total == runningSum && fromEnd < -1 && byteSize(typed.dtype()) == 4 && !call.flag(2)) {
+    return call.give(make(runningSumPrimitive, typed, {{fromEnd}}));
+  }
+  const Value x = moveAxis(typed, axis, -1);
   const Value totals = astype(total(widened(x)), x.dtype());
   call.give(moveAxis(call.flag(2) ? withInitial(totals, initial) : totals, -1, axis));
 }

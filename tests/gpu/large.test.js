@@ -33,7 +33,12 @@ const cases = {
     [noise(40_003, 9)],
   ],
   'sorts and running sums': [
-    (x) => [x.sort(), x.round().argsort(), x.abs().cumulativeSum(1)],
+    (x) => [
+      x.sort(),
+      x.round().argsort(),
+      x.abs().cumulativeSum(1),
+      x.abs().transpose().cumulativeSum(0),
+    ],
     [noise(3, 5001)],
   ],
   'random numbers': [

@@ -163,3 +163,68 @@ test('operands that are read across their rows are exact, for each width of elem
     }
   }
 });
+
+test('a lone row is exact against any number of columns', () => {
+  const random = seeded(5);
+  for (const dtype of ['float32', 'float64']) {
+    for (const [m, k, n] of [
+      [1, 19, 2100],
+      [1, 300, 107],
+      [7, 9, 77],
+    ]) {
+      const [a, b] = [integers(random, [m, k], dtype), integers(random, [k, n], dtype)];
+      const expected = tabulate([m, n], (i, j) =>
+        sumOver(k, (p) => a.data[i * k + p] * b.data[p * n + j]),
+      );
+      assertSame(a.tensor.matmul(b.tensor), expected, `${dtype} ${[m, k, n]}`);
+    }
+  }
+});
+
+test('running sums down columns are exact, and so are their gradients', () => {
+  const random = seeded(6);
+  for (const shape of [
+    [2, 5, 1100],
+    [3, 70, 3],
+    [2, 4, 1],
+    [2, 0, 3],
+    [2, 3, 0],
+  ]) {
+    const [, rows, columns] = shape;
+    for (const dtype of ['int32', 'float32']) {
+      const { data, tensor } = integers(random, shape, dtype);
+      const at = (i, j, k) => data[(i * rows + j) * columns + k];
+      const expected = tabulate(shape, (i, j, k) => sumOver(j + 1, (p) => at(i, p, k)));
+      assertSame(tensor.cumulativeSum(1), expected, `${dtype} ${shape}`);
+      assertSame(tj.vmap((x) => x.cumulativeSum(0))(tensor), expected, `mapped ${shape}`);
+      if (dtype === 'int32') continue;
+      const slopes = tj.grad((x) => x.cumulativeSum(1).mul(tensor).sum())(tensor);
+      const later = tabulate(shape, (i, j, k) => sumOver(rows - j, (p) => at(i, j + p, k)));
+      assertSame(slopes, later, `gradient ${shape}`);
+    }
+  }
+  assert.deepEqual(
+    tj
+      .tensor([[-0, 1]])
+      .cumulativeSum(0)
+      .toArray(),
+    [[-0, 1]],
+  );
+});
+
+test('an eager op serves short and long axes in any order', () => {
+  const random = seeded(7);
+  for (const shape of [
+    [70, 90],
+    [80, 100],
+    [3000, 3],
+    [5, 3],
+    [3, 3000],
+    [5000, 1],
+    [90, 70],
+  ]) {
+    const { data, tensor } = integers(random, shape, 'float32');
+    const expected = tabulate([shape[0]], (i) => sumOver(shape[1], (j) => data[i * shape[1] + j]));
+    assertSame(tensor.sum(1), expected, `${shape}`);
+  }
+});

@@ -37,8 +37,8 @@ class RoutineCall final : public Executable {
     if (box.count(1, kernel_.axisCount()) == 0) return;
     const Routine routine = kernel_.routine;
     const int64_t size = box.end[1];
-    const int64_t sides = routine == Routine::Solve ? box.end[2] : 0;
-    const int64_t inputCount = routine >= Routine::Cholesky ? size * size : size;
+    const int64_t sides = kernel_.axisCount() > 2 ? box.end[2] : 1;
+    const int64_t inputCount = routine >= Routine::Cholesky ? size * size : size * sides;
     const int64_t resultCount = routine == Routine::Solve ? size * sides : inputCount;
     for (int32_t index = begin; index < end; ++index) {
       const auto part = [&](size_t buffer, int64_t count) {

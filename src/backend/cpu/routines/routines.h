@@ -14,8 +14,8 @@ std::shared_ptr<const Executable> makeRoutine(const kernel::Kernel& kernel);
 struct Problem {
   DType type = DType::Float32;
   size_t size = 0;
-  // The columns of a right-hand side.
-  size_t sides = 0;
+  // The columns of a right-hand side, or of a running sum.
+  size_t sides = 1;
   const std::byte* input = nullptr;
   const std::byte* rightSide = nullptr;
   std::byte* result = nullptr;

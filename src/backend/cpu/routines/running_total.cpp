@@ -1,4 +1,6 @@
 // Running sums and products. Floats are totalled with more digits than they have.
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 
@@ -15,6 +17,25 @@ void scan(const Problem& problem, bool multiplies) {
   for (size_t index = 1; index < problem.size; ++index) {
     total = multiplies ? total * input[index] : total + input[index];
     result[index] = static_cast<Element>(total);
+  }
+}
+
+template <class Element, class Total = Element>
+void sumDownColumns(const Problem& problem) {
+  const auto* input = reinterpret_cast<const Element*>(problem.input);
+  auto* result = reinterpret_cast<Element*>(problem.result);
+  const size_t columns = problem.sides;
+  const size_t count = problem.size * columns;
+  std::array<Total, 1024> totals;
+  for (size_t first = 0; first < columns; first += totals.size()) {
+    const size_t width = std::min(totals.size(), columns - first);
+    // Only -0 leaves every first element as it is.
+    std::fill_n(totals.begin(), width, -Total{0});
+    for (size_t start = first; start < count; start += columns) {
+      for (size_t column = 0; column < width; ++column) {
+        result[start + column] = static_cast<Element>(totals[column] += input[start + column]);
+      }
+    }
   }
 }
 
@@ -36,7 +57,9 @@ void compensatedSum(const Problem& problem) {
 }  // namespace
 
 void runningTotal(const Problem& problem, bool multiplies) {
-  if (problem.type == DType::Float32) {
+  if (problem.sides > 1) {
+    (isFloat(problem.type) ? sumDownColumns<float, double> : sumDownColumns<uint32_t>)(problem);
+  } else if (problem.type == DType::Float32) {
     scan<float, double>(problem, multiplies);
   } else if (problem.type != DType::Float64) {
     (byteSize(problem.type) == 4 ? scan<uint32_t> : scan<uint64_t>)(problem, multiplies);
