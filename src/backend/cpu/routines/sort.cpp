@@ -1,9 +1,12 @@
 // A stable radix sort, lowest digit first, on unsigned keys that order as the numbers do.
+// Short rows are sorted by counting instead.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <type_traits>
 #include <utility>
 
 #include "backend/cpu/routines/routines.h"
@@ -11,7 +14,7 @@
 namespace treejit::cpu {
 namespace {
 
-constexpr size_t longestInsertionSort = 40;
+constexpr size_t mostCountedBytes = 768;
 constexpr unsigned widestDigit = 11;
 
 template <class Key>
@@ -47,17 +50,36 @@ struct Items {
   uint32_t* indices;
 };
 
+// An element's place is the count of lesser ones. That is quadratic, but has no branch to
+// mispredict.
 template <class Key>
-void insertionSort(Items<Key> items, size_t size) {
-  for (size_t next = 1; next < size; ++next) {
-    const Key key = items.keys[next];
-    size_t place = next;
-    for (; place > 0 && items.keys[place - 1] > key; --place) {
-      items.keys[place] = items.keys[place - 1];
-      if (items.indices != nullptr) items.indices[place] = items.indices[place - 1];
+void sortByCounting(const Problem& problem, const Order<Key>& order, bool givesIndices) {
+  // WebAssembly compares vectors of signed integers fastest.
+  using Signed = std::make_signed_t<Key>;
+  constexpr size_t lanes = 64 / sizeof(Key);
+  const size_t size = problem.size;
+  const auto* input = reinterpret_cast<const Key*>(problem.input);
+  auto* keys = reinterpret_cast<Signed*>(problem.scratch);
+  std::array<uint8_t, mostCountedBytes / sizeof(Key)> tiesPlaced;
+  for (size_t item = 0; item < size; ++item) {
+    keys[item] = static_cast<Signed>(order.keyOf(input[item]) ^ order.signBit);
+    tiesPlaced[item] = 0;
+  }
+  for (size_t first = 0; first < size; first += lanes) {
+    std::array<Signed, lanes> lesser{};
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (size_t other = 0; other < size; ++other) {
+      for (size_t lane = 0; lane < lanes; ++lane) lesser[lane] += keys[other] < keys[first + lane];
     }
-    items.keys[place] = key;
-    if (items.indices != nullptr) items.indices[place] = static_cast<uint32_t>(next);
+    for (size_t item = first; item < std::min(first + lanes, size); ++item) {
+      const auto rank = static_cast<size_t>(lesser[item - first]);
+      const size_t place = rank + tiesPlaced[rank]++;
+      if (givesIndices) {
+        reinterpret_cast<uint32_t*>(problem.result)[place] = static_cast<uint32_t>(item);
+      } else {
+        reinterpret_cast<Key*>(problem.result)[place] = input[item];
+      }
+    }
   }
 }
 
@@ -100,6 +122,7 @@ template <class Key>
 void sortAs(const Problem& problem, bool givesIndices) {
   const size_t size = problem.size;
   const Order<Key> order(problem.type);
+  if (size <= mostCountedBytes / sizeof(Key)) return sortByCounting(problem, order, givesIndices);
   const auto* input = reinterpret_cast<const Key*>(problem.input);
   auto* starts = reinterpret_cast<uint32_t*>(problem.scratch);
   auto* keys = reinterpret_cast<Key*>(starts + (size_t{1} << widestDigit));
@@ -107,13 +130,9 @@ void sortAs(const Problem& problem, bool givesIndices) {
   for (size_t item = 0; item < size; ++item) keys[item] = order.keyOf(input[item]);
   if (givesIndices) std::iota(indices, indices + size, uint32_t{0});
 
-  Items<Key> sorted{keys, indices};
-  if (size <= longestInsertionSort) {
-    insertionSort(sorted, size);
-  } else {
-    auto* spareIndices = givesIndices ? reinterpret_cast<uint32_t*>(keys + (2 * size)) : nullptr;
-    sorted = radixSort(sorted, {keys + size, spareIndices}, size, starts);
-  }
+  auto* spareIndices = givesIndices ? reinterpret_cast<uint32_t*>(keys + (2 * size)) : nullptr;
+  const Items<Key> sorted =
+      radixSort<Key>({keys, indices}, {keys + size, spareIndices}, size, starts);
   if (givesIndices) {
     if (sorted.indices != indices) std::copy_n(sorted.indices, size, indices);
     return;

@@ -93,7 +93,7 @@ bool isNear(const std::vector<double>& a, const std::vector<double>& b) {
 }  // namespace
 
 TEST_CASE("sorting is stable, with NaN last and -0 equal to 0") {
-  for (const int size : {0, 1, 2, 40, 41, 300, 4100}) {
+  for (const int size : {0, 1, 2, 17, 96, 97, 192, 193, 300, 4100}) {
     const bool isTame = size == 300;
     checkSort<float>(Float32, size, isTame);
     checkSort<double>(Float64, size, isTame);
