@@ -1,6 +1,7 @@
 // The passes that reorder, merge and choose among a kernel's axes.
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "compile/draft.h"
@@ -34,6 +35,11 @@ int lastStillAxis(const Kernel& kernel, const Access& access, int except = -1) {
     if (axis != except && kernel.extents[axis] != 1 && access.strides[axis] == 0) return axis;
   }
   return -1;
+}
+
+bool mayBeLonger(const Kernel& kernel, int axis, int other) {
+  const Dim excess = kernel.extents[axis] - kernel.extents[other];
+  return !excess.isConstant() || excess.constant() > 0;
 }
 
 void contractAsReduction(Kernel& kernel) { kernel = asSumOfProducts(kernel); }
@@ -109,6 +115,19 @@ void arrangeMatmul(Kernel& kernel) {
   selectAxes(kernel, axes, parallelCount);
 }
 
+void arrangeScatter(Kernel& kernel) {
+  if (kernel.kind != kernel::Kind::Scatter) return;
+  if (!std::ranges::all_of(kernel.stores, &kernel::Store::accumulates)) return;
+  const std::vector<Dim>& strides = kernel.accesses[kernel.stores[0].access].strides;
+  const int last = kernel.axisCount() - 1;
+  const auto along = static_cast<int>(std::ranges::find(strides, Dim(1)) - strides.begin());
+  if (along >= last || strides[last] != 1 || !mayBeLonger(kernel, along, last)) return;
+  std::vector<int> axes(kernel.extents.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::swap(axes[along], axes[last]);
+  selectAxes(kernel, axes, kernel.parallelCount);
+}
+
 void chooseVectorAxis(Kernel& kernel) {
   const int column = kernel.parallelCount - 1;
   const int last = kernel.axisCount() - 1;
@@ -127,8 +146,7 @@ void chooseVectorAxis(Kernel& kernel) {
     slides = slides || (access.strides[last] == 1 && access.strides[column] == 1);
   }
   // A window that slides along a longer axis needs no sum across lanes there.
-  const Dim spare = kernel.extents[column] - kernel.extents[last];
-  if (slides && (!spare.isConstant() || spare.constant() > 0)) ++votesForColumn;
+  if (slides && mayBeLonger(kernel, column, last)) ++votesForColumn;
   if (votesForColumn <= 0 || kernel.extents[column] == 1) kernel.vectorAxis = last;
 }
 

@@ -46,6 +46,7 @@ std::vector<Draft> shapeLoops(Draft draft, Plan& plan) {
     simplifyBody(draft.kernel);
     mergeAxes(draft.kernel);
     arrangeMatmul(draft.kernel);
+    arrangeScatter(draft.kernel);
     unrollShortAxes(draft.kernel);
     chooseVectorAxis(draft.kernel);
   }

@@ -31,6 +31,8 @@ void simplifyBody(kernel::Kernel& kernel);
 void mergeAxes(kernel::Kernel& kernel);
 // Puts a contraction's row and column last, or makes it a plain reduction if it lacks them.
 void arrangeMatmul(kernel::Kernel& kernel);
+// Where overlapping windows are added up, puts the axis that they slide along last.
+void arrangeScatter(kernel::Kernel& kernel);
 // Replaces inner axes too short to fill a vector by copies of the body.
 void unrollShortAxes(kernel::Kernel& kernel);
 void chooseVectorAxis(kernel::Kernel& kernel);
