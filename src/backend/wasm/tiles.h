@@ -52,7 +52,7 @@ struct TileJob {
 };
 
 // A lone row has registers for a wider tile, if its right operand is read in place.
-constexpr TileShape wideTile{.vectors = 8};
+constexpr TileShape wideTile{.vectors = 6};
 
 // A function for each shape, in the order of their numbers, and then one for `wideTile`.
 std::vector<Function> emitTiles(DType type, Features features);
