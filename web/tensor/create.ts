@@ -18,7 +18,7 @@ import { elementsOf, shapeOfNested, type TensorData } from './elements.js';
 import { beginCall, Block } from './heap.js';
 import { allocateTensor, handOver, share, Tensor, type Scalar } from './tensor.js';
 import { checkedTypeOf, typeOf, type TensorType } from './type.js';
-import { copyIn, viewsTo } from './views.js';
+import { copyIn, mostShortCopyBytes, viewsTo } from './views.js';
 
 export interface TensorOptions {
   /** The data is read in row-major order. It must have this many elements. */
@@ -31,8 +31,8 @@ export function fromElements(type: TensorType, elements: TypedArray): Tensor {
   beginCall();
   const tensor = allocateTensor(type);
   const start = (tensor.storage as Block).address + tensor.offset;
-  const isUnaligned = type.bytes > 1024 && elements.byteOffset % 8 !== 0;
-  if (elements.BYTES_PER_ELEMENT === 1 || type.dtype === 'float16' || isUnaligned) {
+  const isLong = type.bytes > mostShortCopyBytes;
+  if (elements.BYTES_PER_ELEMENT === 1 || type.dtype === 'float16' || isLong) {
     if (elements.length > 0) copyIn(bytesIn(elements), start);
   } else if (elements.length > 0) {
     const target = viewsTo(start + type.bytes).of(type.dtype) as NumberArray;

@@ -4,7 +4,7 @@
 import { raw } from '../core/index.js';
 import { LimitError } from '../errors.js';
 import type { Storage } from './tensor.js';
-import { copyIn, viewsTo } from './views.js';
+import { copyIn, copyOut } from './views.js';
 
 /** src/bindings/allocator.cpp */
 interface AlignedAllocator {
@@ -120,8 +120,7 @@ function vacate(block: Block): void {
 }
 
 function spill(block: Block): void {
-  const end = block.address + block.bytes;
-  block.spilled = viewsTo(end).bytes.slice(block.address, end);
+  block.spilled = copyOut(block.address, block.bytes);
   if (block === page) page = null;
   vacate(block);
   spilledBytes += block.bytes;

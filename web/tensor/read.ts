@@ -2,7 +2,7 @@
 import { arrayClasses, isComplex, isHalf, type NumberArray, type TypedArray } from './dtype.js';
 import type { Block } from './heap.js';
 import { requireBlock, type NestedValues, type Scalar, type Tensor } from './tensor.js';
-import { viewsTo } from './views.js';
+import { copyOut, mostShortCopyBytes, viewsTo } from './views.js';
 
 // Engines make typed arrays up to this size without a buffer, many times faster.
 const mostInlineBytes = 64;
@@ -50,6 +50,7 @@ export function readData(tensor: Tensor, place: string): TypedArray {
     return readSmallFloats(tensor, block);
   }
   const start = block.address + tensor.offset;
+  if (bytes > mostShortCopyBytes) return new arrayClasses[dtype](copyOut(start, bytes).buffer);
   const source = viewsTo(start + bytes).of(dtype);
   return source.slice(start / source.BYTES_PER_ELEMENT, (start + bytes) / source.BYTES_PER_ELEMENT);
 }

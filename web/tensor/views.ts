@@ -1,5 +1,6 @@
 // Typed views of the core's memory. They go stale when it grows, so none is ever handed to users.
 import { core } from '../core/index.js';
+import { copyBytes } from './copy-bytes.js';
 import { arrayClasses, type DType, type TypedArray } from './dtype.js';
 
 class Views {
@@ -30,13 +31,26 @@ export function viewsTo(end: number): Views {
   return views;
 }
 
+/** Past this, `copyIn` and `copyOut` beat the typed arrays' own methods. */
+export const mostShortCopyBytes = 2048;
+
+/** A copy of bytes in the core's memory. */
+export function copyOut(address: number, count: number): Uint8Array<ArrayBuffer> {
+  const { bytes } = viewsTo(address + count);
+  if (count <= mostShortCopyBytes) return bytes.slice(address, address + count);
+  const copy = new Uint8Array(count);
+  copyBytes(bytes.subarray(address, address + count), copy);
+  return copy;
+}
+
 const stagingBytes = 1 << 16;
 let staging: Uint8Array | undefined;
 
 /** Copies `bytes` into the core's memory at `address`, a multiple of 8. */
 export function copyIn(bytes: Uint8Array, address: number): void {
   const target = viewsTo(address + bytes.length).bytes;
-  if (bytes.byteOffset % 8 === 0) return target.set(bytes, address);
+  if (bytes.byteOffset % 8 === 0)
+    return copyBytes(bytes, target.subarray(address, address + bytes.length));
   // Into shared memory, engines copy byte by byte unless both ends are aligned alike.
   staging ??= new Uint8Array(stagingBytes);
   for (let done = 0; done < bytes.length; done += stagingBytes) {

@@ -1,0 +1,4 @@
+// The host's fastest copy between arrays of one length, of which one may be in shared memory.
+export function copyBytes(source: Uint8Array, target: Uint8Array): void {
+  target.set(source);
+}
