@@ -4,6 +4,8 @@ import { median } from './measure.js';
 
 // For a time that a process can give only once.
 const freshProcesses = 5;
+// A time this long is steady enough without repeats.
+const longMilliseconds = 1000;
 
 export const figure = (value) => (value === undefined ? '' : String(Number(value.toPrecision(3))));
 export const times = (ratio) => (ratio === undefined ? '' : `${figure(ratio)}x`);
@@ -52,6 +54,7 @@ export async function reportRow(row, names, time, { notes, faults }) {
       const samples = [];
       while (row[name] && samples.length < (row.once ? freshProcesses : 1)) {
         samples.push(await time(name));
+        if (samples[0] > longMilliseconds) break;
       }
       milliseconds[name] = median(samples);
       cells.push(figure(milliseconds[name]));

@@ -28,7 +28,12 @@ function tfjs(library, formula, operands) {
     ...{ clip: tf.clipByValue, floorDivide: tf.floorDiv, remainder: tf.mod, astype: tf.cast },
     ...{ flip: tf.reverse, argmax: tf.argMax, cumulativeSum: tf.cumsum, take: tf.gather },
     ...{ matmul: tf.matMul, sum: reduce(tf.sum), var: (x, axis) => tf.moments(x, axis).variance },
-    slice: (x, starts, stops) => tf.stridedSlice(x, starts, stops),
+    slice: (x, starts, stops) =>
+      tf.slice(
+        x,
+        starts,
+        starts.map((start, axis) => stops[axis] - start),
+      ),
     sort: (x) => tf.neg(ascending(x).values),
     argsort: (x) => ascending(x).indices,
     nn: dialect(tf, {

@@ -170,6 +170,33 @@ const loadingCases = [
   };
 });
 
-export const hostCases = [structureCases, specCases, droppingCases, compilingCases, loadingCases]
+// A typed array goes in and one comes out. The op between them keeps a library from skipping both.
+const transferCases = [10, 1e4, 1e6].map((size) => {
+  const data = uniform(size, 1);
+  const roundTrip =
+    ({ api, tensor, read }) =>
+    () => {
+      const x = tensor(data, [size]);
+      const result = read(api.neg(x));
+      x.dispose();
+      return result;
+    };
+  return {
+    name: `transfer: in, neg and out, float32, ${size.toLocaleString('en')}`,
+    leastMilliseconds: 200,
+    check: (result) => result,
+    treejit: { eager: roundTrip },
+    tfjs: { tfjs: roundTrip },
+  };
+});
+
+export const hostCases = [
+  transferCases,
+  structureCases,
+  specCases,
+  droppingCases,
+  compilingCases,
+  loadingCases,
+]
   .flat()
   .map((entry) => ({ ...entry, family: entry.name.split(':')[0] }));

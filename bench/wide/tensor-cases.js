@@ -5,8 +5,9 @@ const everySize = [10, 1e4, 1e7];
 const floats = { float32: everySize, float64: [1e4] };
 const numbers = { float32: everySize, float64: [10, 1e4], int32: [10, 1e4] };
 const numbersInFull = { float32: everySize, float64: everySize, int32: everySize };
-const middling = { float32: [1e4, 1e6], float64: [1e4], int32: [1e4] };
-const middlingFloats = { float32: [1e4, 1e6], float64: [1e4] };
+const middling = { float32: [10, 1e4, 1e6], float64: [1e4], int32: [1e4] };
+const middlingFloats = { float32: [10, 1e4, 1e6], float64: [1e4] };
+const singles = { float32: [10, 1e4, 1e6] };
 const sized = { float32: [0] };
 
 /** The op `name` on the operands, followed by `rest`. */
@@ -46,7 +47,7 @@ const tables = [
     floorDivide: [op('floorDivide'), 'positive n', 'positive n'],
     remainder: [op('remainder'), 'positive n', 'positive n'],
   }],
-  ['elementwise', { float32: [1e4, 1e6] }, {
+  ['elementwise', singles, {
     logicalAnd: [op('logicalAnd'), 'bool n', 'bool n'],
     logicalNot: [op('logicalNot'), 'bool n'],
     'astype int32': [op('astype', 'int32'), 'n'],
@@ -82,6 +83,14 @@ const tables = [
     flip: [op('flip', 1), 'r,c'],
     tile: [op('tile', [2, 2]), 'r,c'],
   }],
+  ['layout', singles, {
+    reshape: [op('reshape', [-1]), 'r,c'],
+    expandDims: [op('expandDims', 1), 'r,c'],
+    'slice rows': [(m, x) => m.slice(x, [1, 0], x.shape), 'r,c'],
+    'concat rows': [(m, x, y) => m.concat([x, y], 0), 'r,c', 'r,c'],
+    onesLike: [op('onesLike'), 'n'],
+    oneHot: [op('nn.oneHot', 10), 'below:10 q'],
+  }],
   ['reduce', numbersInFull, { sum: [op('sum'), 'n'] }],
   ['reduce', numbers, {
     'sum axis 0': [op('sum', 0), 'r,c'],
@@ -99,7 +108,11 @@ const tables = [
     'cumulativeSum axis 0': [op('cumulativeSum', 0), 'r,c'],
     'cumulativeSum axis 1': [op('cumulativeSum', 1), 'r,c'],
   }],
-  ['reduce', { float32: [1e4, 1e6] }, { 'any axis 0': [op('any', 0), 'bool 4,q'] }],
+  ['reduce', singles, {
+    'any axis 0': [op('any', 0), 'bool 4,q'],
+    all: [op('all'), 'bool n'],
+    mean: [op('mean'), 'n'],
+  }],
   ['reduce', middlingFloats, {
     'var axis 1': [op('var', 1), 'r,c'],
     softmax: [op('nn.softmax'), 'r,c'],
