@@ -25,9 +25,17 @@ function tfjs(library, formula, operands) {
   const ascending = (x) => tf.topk(tf.neg(x), x.shape.at(-1));
   const m = dialect(tf, {
     mul: (x, y) => tf.mul(x, typeof y === 'number' ? scalar(y, x.dtype) : y),
-    ...{ clip: tf.clipByValue, floorDivide: tf.floorDiv, remainder: tf.mod, astype: tf.cast },
-    ...{ flip: tf.reverse, argmax: tf.argMax, cumulativeSum: tf.cumsum, take: tf.gather },
-    ...{ matmul: tf.matMul, sum: reduce(tf.sum), var: (x, axis) => tf.moments(x, axis).variance },
+    clip: tf.clipByValue,
+    floorDivide: tf.floorDiv,
+    remainder: tf.mod,
+    astype: tf.cast,
+    flip: tf.reverse,
+    argmax: tf.argMax,
+    cumulativeSum: tf.cumsum,
+    take: tf.gather,
+    matmul: tf.matMul,
+    sum: reduce(tf.sum),
+    var: (x, axis) => tf.moments(x, axis).variance,
     slice: (x, starts, stops) =>
       tf.slice(
         x,
@@ -38,7 +46,8 @@ function tfjs(library, formula, operands) {
     argsort: (x) => ascending(x).indices,
     nn: dialect(tf, {
       conv: (x, w, { stride = 1, padding }) => tf.conv2d(x, w, stride, padding.toLowerCase()),
-      ...{ maxPool: pool(tf.maxPool), avgPool: pool(tf.avgPool) },
+      maxPool: pool(tf.maxPool),
+      avgPool: pool(tf.avgPool),
     }),
   });
   const args = operands.map(({ data, shape }) =>
@@ -61,8 +70,15 @@ function jax({ api: { numpy, nn, lax, jit, grad } }, formula, operands) {
   const conv = (x, w, { stride = 1, padding }) =>
     last(lax.conv(first(x), w.transpose([3, 2, 0, 1]), [stride, stride], padding));
   const m = keeping({
-    ...{ ...numpy, sub: numpy.subtract, mul: numpy.multiply, div: numpy.trueDivide, grad },
-    ...{ neg: numpy.negative, concat: numpy.concatenate, var: numpy.var_, erf: lax.erf },
+    ...numpy,
+    sub: numpy.subtract,
+    mul: numpy.multiply,
+    div: numpy.trueDivide,
+    grad,
+    neg: numpy.negative,
+    concat: numpy.concatenate,
+    var: numpy.var_,
+    erf: lax.erf,
     cumulativeSum: numpy.cumsum,
     sum: (x, axis, options) => numpy.sum(x, axis, { keepdims: options?.keepDims }),
     slice: (x, starts, stops) => x.slice(...starts.map((start, axis) => [start, stops[axis]])),
@@ -110,8 +126,13 @@ async function ort({ api: { session, Tensor } }, formula, operands) {
     windowed(operator, x, [], options, { kernel_shape: [size, size] });
   const m = {
     ...all('add mul div neg less where exp log sqrt pow sin tan atan tanh erf floor'),
-    ...{ maximum: direct('Max'), logicalAnd: direct('And'), logicalNot: direct('Not'), transpose },
-    ...{ matmul: direct('MatMul'), sum: reduce('ReduceSum'), max: reduce('ReduceMax') },
+    maximum: direct('Max'),
+    logicalAnd: direct('And'),
+    logicalNot: direct('Not'),
+    transpose,
+    matmul: direct('MatMul'),
+    sum: reduce('ReduceSum'),
+    max: reduce('ReduceMax'),
     square: (x) => node('Mul', [x, x]),
     concat: (xs, axis) => node('Concat', xs, { axis }),
     tile: (x, counts) => node('Tile', [x, constant(counts)]),
@@ -121,7 +142,8 @@ async function ort({ api: { session, Tensor } }, formula, operands) {
     nn: {
       ...all('relu sigmoid softmax logSoftmax'),
       conv: (x, w, options) => windowed('Conv', x, [transpose(w, [3, 2, 0, 1])], options),
-      ...{ maxPool: pool('MaxPool'), avgPool: pool('AveragePool') },
+      maxPool: pool('MaxPool'),
+      avgPool: pool('AveragePool'),
     },
   };
   const args = operands.map(({ data, shape }) =>
