@@ -18,7 +18,8 @@ function(treejit_add_module name library)
     # The loader supplies the compiled module, so the glue needs nothing from any host.
     -sENVIRONMENT=web -sWASM_ASYNC_COMPILATION=0 -sINCOMING_MODULE_JS_API=wasmMemory
     -sFILESYSTEM=0 -sASSERTIONS=0 -sDYNAMIC_EXECUTION=0
-    -sIMPORTED_MEMORY -sINITIAL_MEMORY=16MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
+    # With a larger start, V8 runs a full collection as soon as the memory is shared.
+    -sIMPORTED_MEMORY -sINITIAL_MEMORY=4MB -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB
     -sABORTING_MALLOC=0 -sALLOW_TABLE_GROWTH
     # With the stack lowest in memory, an overflow traps instead of overwriting static data.
     -sSTACK_SIZE=1MB -Wl,--stack-first

@@ -21,7 +21,11 @@ const workBeforeStarting = 500;
 function markShared(bytes: Uint8Array<ArrayBuffer>): Uint8Array<ArrayBuffer> {
   // The import's name, its kind, and the flags of its limits.
   const pattern = '\x06memory\x02\x01';
-  bytes[String.fromCharCode(...bytes.subarray(0, 4096)).indexOf(pattern) + pattern.length - 1] = 3;
+  const start = bytes.findIndex(
+    (byte, at) =>
+      byte === 6 && String.fromCharCode(...bytes.subarray(at, at + pattern.length)) === pattern,
+  );
+  bytes[start + pattern.length - 1] = 3;
   return bytes;
 }
 
@@ -38,7 +42,7 @@ class Threads {
     if (!canShareMemory) return packaged();
     try {
       // The limits of cmake/wasm.cmake.
-      const memory = new WebAssembly.Memory({ initial: 256, maximum: 65536, shared: true });
+      const memory = new WebAssembly.Memory({ initial: 64, maximum: 65536, shared: true });
       this.core = { memory, kernels: new Map(), bytes: () => markShared(packaged()) };
     } catch {
       // A shared memory reserves its maximum, which a small address space cannot give.
