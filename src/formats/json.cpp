@@ -75,6 +75,11 @@ std::string_view remedyFor(std::string_view message, bool hasLines) {
   if (message.ends_with("/'") || message.ends_with("#'")) return " JSON has no comments.";
   if (message.ends_with("`'")) return " Remove the Markdown fence.";
   if (has("unexpected ']'") || has("unexpected '}'")) return " Is there a trailing comma?";
+  if (has("after backslash")) return " Write a backslash twice.";
+  if (has("expected end of input")) return " Put several values in an array, or one on each line.";
+  if (has("invalid literal")) {
+    return " Keys and text take straight double quotes; true, false and null are in lower case.";
+  }
   if (!has("unexpected end")) return "";
   return hasLines ? " JSON Lines have one whole value on each line." : " Was the file cut short?";
 }

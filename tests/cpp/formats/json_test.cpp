@@ -64,6 +64,9 @@ TEST_CASE("broken JSON gets a message that names the cause") {
   CHECK_THROWS_WITH(parse(std::string(100'000, '[')), ContainsSubstring("1000 deep"));
   CHECK_THROWS_WITH(parse("", "log.jsonl"), ContainsSubstring("empty"));
   CHECK_THROWS_WITH(parse("[1,]"), ContainsSubstring("trailing comma"));
+  CHECK_THROWS_WITH(parse("{'a': 1}"), ContainsSubstring("double quotes"));
+  CHECK_THROWS_WITH(parse(R"(["C:\Data"])"), ContainsSubstring("backslash twice"));
+  CHECK_THROWS_WITH(parse("[\n1]\n[\n2]"), ContainsSubstring("several values"));
   CHECK_THROWS_WITH(parse("// note\n1"), ContainsSubstring("no comments"));
   CHECK_THROWS_WITH(parse("[\n1]", "log.jsonl"), ContainsSubstring("on each line"));
   CHECK_THROWS_WITH(parse("\x80\x04\x95"), ContainsSubstring("pickle"));
