@@ -1,11 +1,10 @@
 // Checks of the arguments that many public functions take. `caller` starts the message.
 import { ValueError } from './errors.js';
+import { spellGiven } from './nest/spelling.js';
 
 export function requireFunction(body: unknown, caller: string): void {
   if (typeof body === 'function') return;
-  throw new ValueError(
-    `${caller}: expected a function, but got ${body === null ? body : typeof body}.`,
-  );
+  throw new ValueError(`${caller}: expected a function, but got ${spellGiven(body)}.`);
 }
 
 export function requireOptions(options: unknown, names: readonly string[], caller: string): void {

@@ -16,6 +16,18 @@ constexpr size_t mostCandidates = 8;
 constexpr size_t frequentTraces = 8;
 constexpr int64_t frequentWindow = 1000;
 
+// The equality that ties a symbol to one number, directly or else through another symbol.
+const Guard& fixingGuard(const Trace& trace, int symbol) {
+  const Guard* found = &trace.guards.back();
+  for (const Guard& guard : trace.guards) {
+    if (guard.relation != Guard::Relation::Equal) continue;
+    if (!guard.left.isConstant() && !guard.right.isConstant()) continue;
+    found = &guard;
+    if (guard.left.mentions(symbol) || guard.right.mentions(symbol)) break;
+  }
+  return *found;
+}
+
 // The differences of a call from one earlier trace. Only the first few are put into words.
 class Changes {
  public:
@@ -57,14 +69,19 @@ class Changes {
   }
 
   // For a call of the same form.
-  void compareSizes(std::span<const Dim> pattern) {
+  void compareSizes(const Trace& fresh) {
     const std::vector<AxisPlace> axes = call_->axes();
     for (size_t index = 0; index < axes.size(); ++index) {
       const Dim& old = earlier_->pattern[index];
       if (!old.isConstant() || call_->at(axes[index]).size == old || !wantsWords()) continue;
-      const bool relaxes = !pattern[index].isConstant();
-      addSize(axes[index], relaxes ? "; it now takes any size" : "",
-              relaxes ? "" : "With dynamic: 'auto' or 'batch', one trace serves every size.");
+      const Dim& size = fresh.pattern[index];
+      if (size.isConstant()) {
+        addSize(axes[index], "", "With dynamic: 'auto' or 'batch', one trace serves every size.");
+      } else if (fresh.code->graph.symbols().resolve(size).isConstant()) {
+        addCause(axes[index], fixingGuard(fresh, *size.asSymbol()), fresh, " assumes ");
+      } else {
+        addSize(axes[index], "; it now takes any size", "");
+      }
     }
     if (count_ > 0) return;
     const std::optional<std::vector<int64_t>> sizes = call_->sizes();
@@ -131,15 +148,18 @@ class Changes {
       if (changed || !culprit) culprit = axes[index];
       if (changed) break;
     }
-    const AxisPlace place = culprit.value_or(axes[0]);
+    addCause(culprit.value_or(axes[0]), guard, *earlier_, " had assumed ");
+  }
+
+  void addCause(AxisPlace place, const Guard& guard, const Trace& owner, std::string_view verb) {
     if (guard.cause.starts_with(sizeReadCause)) {
       addSize(place, cat(", and ", guard.cause),
               cat("Use x.dim(", place.axis, "), which shapes and ops accept, in place of x.shape[",
                   place.axis, "] or x.size."));
     } else {
       addSize(place,
-              cat(", and ", guard.cause.empty() ? "the trace" : guard.cause, " had assumed ",
-                  guard.text(earlier_->symbolNames)),
+              cat(", and ", guard.cause.empty() ? "the trace" : guard.cause, verb,
+                  guard.text(owner.symbolNames)),
               "");
     }
   }
@@ -158,8 +178,8 @@ bool wouldServe(const Trace& trace, const Signature& call) {
 
 }  // namespace
 
-Reason reasonForTrace(const Function& function, const Signature& call,
-                      std::span<const Dim> pattern) {
+Reason reasonForTrace(const Function& function, const Trace& fresh) {
+  const Signature& call = fresh.signature;
   const auto& history = function.history();
   if (history.empty()) {
     return {.lines = {function.stats.traces == 0 ? "first call"
@@ -173,7 +193,7 @@ Reason reasonForTrace(const Function& function, const Signature& call,
   }
   if (sameForm != nullptr) {
     Changes changes(*sameForm, call);
-    changes.compareSizes(pattern);
+    changes.compareSizes(fresh);
     return changes.finish();
   }
   std::optional<Changes> nearest;

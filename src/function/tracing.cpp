@@ -127,7 +127,7 @@ Trace& Tracing::finish(Signature results, std::vector<Dim> resultSizes, bool ser
   trace.traceMs = traced - trace.startMs;
   trace.compileMs = milliseconds() - traced;
 
-  if (reports) trace.reason = reasonForTrace(*function_, trace.signature, trace.pattern);
+  if (reports) trace.reason = reasonForTrace(*function_, trace);
   function_->insert(std::move(trace_), servesCall);
   if (reports) warnIfRetracing(*function_);
   return trace;

@@ -23,6 +23,13 @@ std::string nodeList(std::span<const NodeId> nodes) {
 
 }  // namespace
 
+void checkGraphSize(int64_t nodes) {
+  if (nodes <= maxGraphNodes) return;
+  fail(ErrorKind::Limit, "a trace may have ", maxGraphNodes,
+       " operations at most. It repeats a JavaScript loop for every turn: use tj.scan, "
+       "tj.whileLoop or tj.vmap, and keep many small values in one tensor.");
+}
+
 std::string attributeText(const Node& node, std::span<const std::string> names) {
   const Attributes& attributes = node.attributes;
   if (node.primitive->kind == PrimitiveClass::Constant) {
@@ -80,15 +87,12 @@ Value Graph::add(const Primitive& primitive, std::vector<NodeId> operands, Attri
   }
 
   node.type = primitive.infer(*this, node);
-  for (Dim& dim : node.type.shape) dim = symbols_->resolve(dim);
+  for (Dim& dim : node.type.shape) dim = symbols_->shorten(dim);
   if (node.type.rank() > maxRank) {
-    fail(ErrorKind::Limit, primitive.name, " would give a tensor of rank ", node.type.rank(),
+    fail(ErrorKind::Limit, "this would give a tensor of rank ", node.type.rank(),
          ", and the limit is ", maxRank, ". Merge some axes with reshape.");
   }
-  if (size() >= maxGraphNodes) {
-    fail(ErrorKind::Limit, "the trace has reached the limit of ", maxGraphNodes,
-         " operations. A JavaScript loop is unrolled in a trace: use tj.scan or tj.whileLoop.");
-  }
+  checkGraphSize(size() + 1);
   const NodeId id = size();
   nodes_.push_back(std::make_unique<const Node>(std::move(node)));
   nodesByHash_.emplace(hash, id);

@@ -18,7 +18,10 @@ struct Primitive;
 
 using NodeId = int32_t;
 
-constexpr int maxGraphNodes = 2'000'000;
+constexpr int maxGraphNodes = 1'000'000;
+
+// Refuses a trace of this many operations, if that is too many.
+void checkGraphSize(int64_t nodes);
 
 // Each primitive documents the fields that it uses.
 struct Attributes {

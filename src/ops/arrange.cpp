@@ -94,22 +94,27 @@ const Primitive reshapePrimitive{
     .view = viewReshape,
 };
 
-// The size that a -1 at `open` stands for.
+// The size that a -1 at `open` stands for. A size that stays in its place, counted from either end,
+// cancels, so that [n, -1] has an answer when n is 0. Whether it does goes by values alone.
 Dim missingSize(const Value& x, const Shape& shape, const Dim& open) {
   Symbols& symbols = x.symbols();
-  // Sizes on both sides cancel first, so that [n, -1] has an answer when n is 0.
-  Shape remaining = symbols.resolve(x.shape());
-  Dim known = 1;
-  for (const Dim& size : shape) {
-    if (&size == &open) continue;
-    const auto match = std::find(remaining.begin(), remaining.end(), size);
-    if (match != remaining.end()) {
-      *match = 1;
-    } else {
-      known = known * size;
+  const int64_t gap = &open - shape.data();
+  // The second pass is only for a size of 0, and the first asks nothing of [x.dim(0), -1].
+  for (const bool compares : {false, true}) {
+    Shape remaining = symbols.resolve(x.shape());
+    Dim known = 1;
+    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+      if (axis == gap) continue;
+      const Dim size = symbols.resolve(shape[axis]);
+      const int64_t own = axis < gap ? axis : axis + x.rank() - std::ssize(shape);
+      if ((axis < gap ? own < x.rank() : own >= gap) &&
+          (compares ? symbols.equal(remaining[own], size) : remaining[own] == size)) {
+        remaining[own] = 1;
+      } else {
+        known = known * size;
+      }
     }
-  }
-  if (symbols.atMost(1, known)) {
+    if (!symbols.atMost(1, known)) continue;
     if (const std::optional<Dim> quotient = exactQuotient(elementCount(remaining), known)) {
       return *quotient;
     }

@@ -109,7 +109,7 @@ Value concat(std::span<const Value> parts, int64_t axis) {
   for (const Value& next : parts) {
     operands.push_back(promoteTo(next, dtype));
     attributes.dims.push_back(total);
-    total = total + next.shape()[axis];
+    total = next.symbols().shorten(total + next.shape()[axis]);
   }
   return operands.size() == 1 ? operands[0] : make(concatPrimitive, operands, attributes);
 }

@@ -64,7 +64,10 @@ std::optional<Dim> broadcastSizes(Symbols& symbols, const Dim& left, const Dim& 
     symbols.equal(isLeftOne ? left : right, 1);
     return isLeftOne ? right : left;
   }
-  return symbols.equal(left, right) ? std::optional(left) : std::nullopt;
+  if (symbols.equal(left, right)) return left;
+  // A function may catch the error, and its trace then holds only while neither size is 1.
+  if (symbols.equal(left, 1)) return right;
+  return symbols.equal(right, 1) ? std::optional(left) : std::nullopt;
 }
 
 Shape broadcastShapes(Symbols& symbols, const Shape& left, const Shape& right) {

@@ -98,6 +98,7 @@ void unstack(Call& call) {
   const Value x = call[0];
   const int64_t axis = call.integer(1);
   const int64_t count = x.symbols().pin(sizeAlong(x, axis));
+  checkGraphSize(count);
   for (int64_t index = 0; index < count; ++index) call.give(elementAt(x, axis, index));
 }
 

@@ -91,6 +91,7 @@ Value keysAt(const Call& call, const Value& counter) {
 
 void split(Call& call) {
   const int64_t count = call.integer(1, 2);
+  checkGraphSize(count);
   const Value keys = keysAt(call, iota(call.graph(), count));
   for (int64_t index = 0; index < count; ++index) call.give(elementAt(keys, 0, index));
 }

@@ -27,6 +27,19 @@ double atLargeSizes(const Dim& dim) {
   return total + static_cast<double>(dim.constant());
 }
 
+// Far above what the strides of a deep network make of a size.
+constexpr size_t longestFormula = 512;
+
+// Once for each time that it appears.
+void listSymbols(const Dim& dim, std::vector<int>& found) {
+  for (const Dim::Term& term : dim.terms()) {
+    for (const Dim::Factor& factor : term.factors) {
+      if (factor.symbol >= 0) found.push_back(factor.symbol);
+      listSymbols(factor.numerator, found);
+    }
+  }
+}
+
 }  // namespace
 
 bool Guard::holds(std::span<const int64_t> sizes) const {
@@ -94,6 +107,8 @@ bool Symbols::atMost(const Dim& left, const Dim& right) {
 int64_t Symbols::pin(const Dim& dim) {
   const std::optional<int64_t> size = example(dim);
   if (!size) {
+    // Should the function catch the error, its trace must serve no call.
+    record(Guard::Relation::NotEqual, dim, dim);
     fail(ErrorKind::Trace, "the size ", resolve(dim).text(names_),
          " is needed as a number, but the spec leaves it open. Use x.dim(axis), which shapes and "
          "ops accept, or give the size in the spec.");
@@ -108,7 +123,20 @@ Dim Symbols::resolve(const Dim& dim) const {
     const std::optional<Dim>& replacement = replacements_[static_cast<size_t>(*symbol)];
     return replacement ? resolve(*replacement) : dim;
   }
+  std::vector<int> used;
+  listSymbols(dim, used);
+  const auto isReplaced = [this](int symbol) { return replacements_[symbol].has_value(); };
+  if (std::ranges::none_of(used, isReplaced)) return dim;
   return dim.substitute([this](int symbol) { return resolve(Dim::symbol(symbol)); });
+}
+
+Dim Symbols::shorten(const Dim& dim) {
+  Dim resolved = resolve(dim);
+  std::vector<int> used;
+  listSymbols(resolved, used);
+  if (used.size() <= longestFormula) return resolved;
+  for (const int symbol : used) pin(Dim::symbol(symbol));
+  return resolve(resolved);
 }
 
 Shape Symbols::resolve(std::span<const Dim> shape) const {

@@ -49,6 +49,8 @@ class Symbols {
   // Rewrites with the equalities guarded so far, so that equal sizes share a spelling.
   [[nodiscard]] Dim resolve(const Dim& dim) const;
   [[nodiscard]] Shape resolve(std::span<const Dim> shape) const;
+  // `resolve`, but a size whose formula has grown too long to work with has its symbols pinned.
+  Dim shorten(const Dim& dim);
   // Records no guard: for messages, and for choosing which question to ask.
   [[nodiscard]] std::optional<int64_t> example(const Dim& dim) const;
   // The shape as the user knows it: example sizes where there are some, else names.

@@ -130,7 +130,7 @@ export const float = builtin<{
   (value?: number | bigint | boolean | string): number;
 }>('float', (given: unknown = 0, options?: DType | { dtype?: DType }) => {
   const value = current(given);
-  const dtype = (typeof options === 'object' ? options.dtype : options) ?? defaultFloat;
+  const dtype = (typeof options === 'object' ? options?.dtype : options) ?? defaultFloat;
   if (value instanceof Dim) return scalar(value, dtype);
   if (isTensor(value)) return requireReal(value, 'float').astype(dtype);
   if (['number', 'bigint', 'boolean'].includes(typeof value)) return Number(value);

@@ -2,6 +2,7 @@
 import { requireFunction } from '../checks.js';
 import { raw } from '../core/index.js';
 import { inTrace } from '../function/in-trace.js';
+import { unpromised } from '../function/outline.js';
 import { recorder } from '../function/recorder.js';
 import { assemble, flattenNamed, leavesAt } from '../nest/structure.js';
 import { share, Tensor } from '../tensor/tensor.js';
@@ -41,9 +42,11 @@ function stageBranch(test: Tensor, onTrue: () => unknown, onFalse: () => unknown
   const { claims } = recorder!;
   const branch = raw<ControlExports>().beginBranch();
   const claimCount = claims.length;
-  const [[leaves, structure], trueCells] = inRegion(() => flattenNamed(onTrue(), 'result'));
+  const [[leaves, structure], trueCells] = inRegion(() =>
+    flattenNamed(unpromised(onTrue()), 'result'),
+  );
   claims.length = claimCount;
-  const [other, falseCells] = inRegion(onFalse);
+  const [other, falseCells] = inRegion(() => unpromised(onFalse()));
 
   const places: number[] = [];
   const pairs: Tensor[][] = [];

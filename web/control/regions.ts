@@ -1,9 +1,13 @@
 // The part of a trace that is the body of a loop or a side of a branch. Variables and the order of
 // effects cross into it as cells, when it first touches them.
 import { raw } from '../core/index.js';
+import { LimitError } from '../errors.js';
 import { recorder, type Cell } from '../function/recorder.js';
 import { Request } from '../function/wire.js';
 import type { Tensor } from '../tensor/tensor.js';
+
+// Within what a saved function may have.
+const mostNesting = 60;
 
 /** src/bindings/control.cpp */
 export interface ControlExports {
@@ -46,6 +50,12 @@ export function inRegion<Result>(
   enter = (outside: Tensor) => outside,
 ): [Result, Map<Cell, Crossing>] {
   const { regions } = recorder!;
+  if (regions.length === mostNesting) {
+    throw new LimitError(
+      `Staged loops and branches may nest ${mostNesting} deep at most. A trace follows both sides ` +
+        'of a cond, so write a recursion as a whileLoop.',
+    );
+  }
   const crossings = new Map<Cell, Crossing>();
   regions.push((cell) => {
     if (crossings.has(cell)) return;

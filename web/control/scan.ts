@@ -2,6 +2,7 @@
 import { requireFunction, requireOptions } from '../checks.js';
 import { ShapeError, ValueError } from '../errors.js';
 import { inTrace } from '../function/in-trace.js';
+import { unpromised } from '../function/outline.js';
 import { recorder } from '../function/recorder.js';
 import { assemble, flattenNamed, leavesAt, type Structure } from '../nest/structure.js';
 import { Dim, type Size } from '../tensor/dim.js';
@@ -35,6 +36,7 @@ const remedy = 'Every turn of scan must give a y of the same structure, dtypes a
 
 function pairFrom(result: unknown): unknown[] {
   if (Array.isArray(result) && result.length === 2) return result;
+  unpromised(result);
   throw new ValueError(
     `result: the body of scan must give [carry, y], but gave ${describe(result)}. For no y, use null.`,
     'result',

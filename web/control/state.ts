@@ -1,6 +1,7 @@
 // The state of a loop over tensors, which every turn must hand on in the same form.
 //
 // A plain number in it starts as a weak tensor, and may take another dtype and shape from the body.
+import { unpromised } from '../function/outline.js';
 import { assemble, flattenNamed, leavesAt, type Structure } from '../nest/structure.js';
 import type { Tensor } from '../tensor/tensor.js';
 import {
@@ -56,7 +57,7 @@ export class LoopState {
 
   /** Takes what the body gave. */
   advance(tree: unknown): void {
-    const nexts = leavesAt(this.#structure, tree, this.#matching);
+    const nexts = leavesAt(this.#structure, unpromised(tree), this.#matching);
     let hasChanged = false;
     for (let index = 0; index < nexts.length; index++) {
       const before = this.leaves[index];

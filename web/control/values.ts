@@ -1,5 +1,6 @@
 // How plain values become tensors in states, branches, defaults and elements.
 import { DTypeError, ShapeError, TreejitError, ValueError } from '../errors.js';
+import { unpromised } from '../function/outline.js';
 import { recorder } from '../function/recorder.js';
 import { spellLeaf } from '../nest/spelling.js';
 import type { Substitute } from '../nest/types.js';
@@ -108,7 +109,7 @@ export function disagreement(path: string, left: unknown, right: unknown, text: 
 /** A test as a boolean, or as a bool scalar if its value cannot be had at once. */
 export function verdictOf(test: unknown, caller: string): boolean | Tensor {
   if (!isTensor(test)) {
-    if (Object(test) !== test) return Boolean(test);
+    if (Object(unpromised(test)) !== test) return Boolean(test);
     throw new ValueError(
       `${caller}: a test is a boolean or a bool tensor, but got ${describe(test)}.`,
     );

@@ -7,6 +7,7 @@ import { isGrid, isTensor, toTensor, type AsTensors } from '../control/values.js
 import { TraceError, ValueError } from '../errors.js';
 import { dryRun } from '../function/concrete.js';
 import { recorder } from '../function/recorder.js';
+import { spellGiven } from '../nest/spelling.js';
 import { assemble, flattenNamed } from '../nest/structure.js';
 import type { MapLeaves } from '../nest/types.js';
 import type { Spec } from '../spec/spec.js';
@@ -16,9 +17,9 @@ import { DataIterator, pullOutsideTraces } from './iterator.js';
 import { Layout, unnamed } from './layout.js';
 
 function requireCount(count: number, least: number, caller: string): void {
-  if (count >= least && (Number.isInteger(count) || count === Infinity)) return;
+  if ((Number.isInteger(count) || count === Infinity) && count >= least) return;
   throw new ValueError(
-    `${caller}: expected a whole number from ${least} up, not ${String(count)}.`,
+    `${caller}: expected a whole number from ${least} up, not ${spellGiven(count)}.`,
   );
 }
 

@@ -1,6 +1,7 @@
 // The randomness of stages.
 import { ValueError } from '../errors.js';
 import { Variable } from '../function/variable.js';
+import { spellGiven } from '../nest/spelling.js';
 import { fromTypedArray } from '../tensor/create.js';
 import { random, type Tensor } from '../tensor/index.js';
 
@@ -15,7 +16,7 @@ export interface Seeded {
  */
 export function randomKeys(seed?: number, stream = 0): () => Tensor {
   if (seed !== undefined && !Number.isSafeInteger(seed)) {
-    const message = `options.seed: expected a whole number, but got ${String(seed)}.`;
+    const message = `options.seed: expected a whole number, but got ${spellGiven(seed)}.`;
     throw new ValueError(message, 'options.seed');
   }
   const words =

@@ -85,7 +85,7 @@ const adaptiveMembers: Member[] = [
 ];
 
 function isAdaptive(stage: Stage): stage is AdaptiveEncodingStage {
-  return adaptiveMembers.some(([name]) => name in stage);
+  return adaptiveMembers.some(([name]) => name in Object(stage));
 }
 
 export function checkStage(stage: Stage): Stage {

@@ -91,7 +91,7 @@ export class Binding {
       const block = tensors[index]!.storage;
       if (!(block instanceof Block)) {
         if (block.device) return block.device.run(this, tensors);
-        throw block.refusal!('An input');
+        throw block.refusal!('A Variable that the function uses');
       }
       pin(block);
       if (block.spilled !== null) isResident = false;

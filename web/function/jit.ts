@@ -2,6 +2,7 @@
 import { requireFunction } from '../checks.js';
 import { withLookahead } from '../data/lookahead.js';
 import { ValueError } from '../errors.js';
+import { spellGiven } from '../nest/spelling.js';
 import { requireFit } from '../spec/check.js';
 import type { Spec } from '../spec/spec.js';
 import { fromTypedArray } from '../tensor/create.js';
@@ -95,7 +96,7 @@ function checkOptions(options: JitOptions): void {
     }
     const [isValid, expected] = optionChecks[name as keyof JitOptions];
     if (value !== undefined && !isValid(value)) {
-      throw ValueError.at(path, `expected ${expected}, but got ${String(value)}.`);
+      throw ValueError.at(path, `expected ${expected}, but got ${spellGiven(value)}.`);
     }
   }
 }

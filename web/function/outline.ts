@@ -1,10 +1,10 @@
 // A tree taken apart in the order in which a function sees it, and described to the core. This is
 // the cold counterpart of walk.ts.
 import { Stream } from '../control/stream.js';
-import { TraceError, ValueError } from '../errors.js';
+import { StructureError, TraceError, ValueError } from '../errors.js';
 import { encodeStructure, spellPath, type Skeleton, type Step } from '../nest/encode.js';
-import { Budget, classify, type LeafTest } from '../nest/limits.js';
-import { kindOf, NodeKind, open, rebuild } from '../nest/node.js';
+import { Budget, classify, maxTracedNodes, type LeafTest } from '../nest/limits.js';
+import { isObjectKind, kindOf, NodeKind, open, rebuild } from '../nest/node.js';
 import { spellLeaf, spellStatic } from '../nest/spelling.js';
 import { Spec } from '../spec/spec.js';
 import { Dim } from '../tensor/dim.js';
@@ -44,6 +44,22 @@ export function unregistered(leaf: object, path: string): Error {
   );
 }
 
+/** Passes on what a callback gave, unless it is async. */
+export function unpromised<Result>(result: Result): Result {
+  if (!(result instanceof Promise)) return result;
+  // The function goes on after its trace has ended, and nobody else can handle its failure.
+  result.catch(() => {});
+  throw unregistered(result, 'result');
+}
+
+/** Whether a copy of this container would lack something that `{ ...it }` has. */
+function hasStrayKeys(container: object, kind: NodeKind): boolean {
+  const isShown = (key: symbol) => Object.prototype.propertyIsEnumerable.call(container, key);
+  if (kind === NodeKind.Class) return false;
+  if (Object.getOwnPropertySymbols(container).some(isShown)) return true;
+  return !isObjectKind(kind) && /\D/.test(Object.keys(container).at(-1) ?? '');
+}
+
 export class Outline {
   readonly skeleton: Skeleton;
   /** Depth first, with keys in insertion order. */
@@ -55,7 +71,8 @@ export class Outline {
     readonly root: string,
     isLeaf?: LeafTest,
   ) {
-    const budget = new Budget(tree, root, isLeaf);
+    const budget = new Budget(tree, root, isLeaf, maxTracedNodes);
+    const steps: Step[] = [];
     const takeApart = (value: unknown, depth: number): Skeleton => {
       const kind = classify(value, isLeaf);
       if (kind === NodeKind.Leaf) {
@@ -63,9 +80,18 @@ export class Outline {
         return null;
       }
       const branch = budget.open(value, kind, depth);
+      if (hasStrayKeys(value as object, kind)) {
+        throw StructureError.at(
+          spellPath(root, steps),
+          'a symbol key, or a property of an array or a Map, is no part of a structure and ' +
+            'would be lost. Move it to a string key of an object.',
+        );
+      }
       const { children } = branch;
       for (let index = 0; index < children.length; index++) {
+        steps.push([branch, index]);
         children[index] = takeApart(children[index], depth + 1);
+        steps.pop();
       }
       return branch as Skeleton;
     };

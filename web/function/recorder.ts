@@ -6,7 +6,14 @@ import { TraceError } from '../errors.js';
 import { Dim, tracedTypeOf, type Operation, type SizeOwner } from '../tensor/dim.js';
 import { dtypes, type DType } from '../tensor/dtype.js';
 import { Block } from '../tensor/heap.js';
-import { handOver, requireElements, share, Tensor, type Storage } from '../tensor/tensor.js';
+import {
+  handOver,
+  pathIn,
+  requireElements,
+  share,
+  Tensor,
+  type Storage,
+} from '../tensor/tensor.js';
 import type { TensorType } from '../tensor/type.js';
 import { Variable } from './variable.js';
 import { Reply, Request } from './wire.js';
@@ -100,7 +107,7 @@ export class Recorder implements Storage, SizeOwner {
   release(): void {}
 
   refusal(place: string): Error {
-    const path = /^(args|result|value)\b/.test(place) ? place : '';
+    const path = pathIn(place);
     if (this === recorder) {
       return new TraceError(
         `${place}: this tensor is being traced by ${this.#name}, so it has no value yet. Compute ` +

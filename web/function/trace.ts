@@ -14,7 +14,7 @@ import { dtypeOfArray, isTypedArray, type DType } from '../tensor/dtype.js';
 import { hasElements, inPlaceOfArray, Tensor } from '../tensor/tensor.js';
 import { Weakness } from '../tensor/type.js';
 import { Opaque } from './opaque.js';
-import { Outline, unregistered } from './outline.js';
+import { Outline, unpromised, unregistered } from './outline.js';
 import { Recorder, type RecordingExports } from './recorder.js';
 import { templateOf, type LeafTemplate, type Template } from './template.js';
 import { Variable } from './variable.js';
@@ -115,7 +115,7 @@ function standInsFor(args: Outline, recording: Recorder, sizes: Reply, owner: Tr
 /** Calls a function that is being traced, which must leave its arguments' containers alone. */
 function callUnchanged({ name, body }: Traceable, args: unknown[], isOpaque: LeafTest): unknown {
   const changedPlace = Outline.watch(args, 'args', isOpaque);
-  const result = body(...args);
+  const result = unpromised(body(...args));
   const path = changedPlace();
   if (path === undefined) return result;
   throw TraceError.at(
@@ -178,6 +178,21 @@ export function trace(
   site: string,
   servesCall: boolean,
 ): TraceRecord {
+  // A function that makes Variables runs twice. If it kept one for its next call, which a trace
+  // cannot do, the second run meets that Variable and fails.
+  return (
+    attempt(owner, args, site, servesCall, !owner.isKeyedByGraph) ??
+    attempt(owner, args, site, servesCall, false)!
+  );
+}
+
+function attempt(
+  owner: Traceable,
+  args: Outline,
+  site: string,
+  servesCall: boolean,
+  stopsAtNewVariables: boolean,
+): TraceRecord | null {
   const core = raw<RecordingExports>();
   writeCall(new Request().text(site), args, owner.captured).send();
   const inputSizes = new Reply(core.beginTrace(owner.id));
@@ -189,6 +204,8 @@ export function trace(
     recording.upcoming = takeUpcoming(owner, args, standIns);
     const results = new Outline(callUnchanged(owner, standIns, isOpaque), 'result', isOpaque);
     const { outputs, sizes, template } = describeResults(results, isOpaque, recording);
+    const cells = [...recording.cells.values()];
+    if (stopsAtNewVariables && cells.some(({ target }) => target === null)) return null;
 
     const writes: (Variable | number | null)[] = [];
     for (const { value, target } of new Set(recording.writes)) {

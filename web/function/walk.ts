@@ -4,7 +4,7 @@
 // Tokens are host values, compared by Object.is. No list of them starts with another, so the walk
 // compares as it goes with those of the last call, and builds a list only once they differ.
 import { Stream } from '../control/stream.js';
-import { Budget } from '../nest/limits.js';
+import { Budget, maxTracedNodes } from '../nest/limits.js';
 import { kindOf, NodeKind, open } from '../nest/node.js';
 import { identityOf, spellStatic } from '../nest/spelling.js';
 import { fromTypedArray } from '../tensor/create.js';
@@ -95,7 +95,8 @@ export class Walk {
 
   /** Expected tokens bound the walk by themselves. */
   private spend(nodes: number, depth: number): void {
-    if (!this.isExpected) (this.budget ??= new Budget(this.args, 'args')).spend(nodes, depth);
+    if (this.isExpected) return;
+    (this.budget ??= new Budget(this.args, 'args', undefined, maxTracedNodes)).spend(nodes, depth);
   }
 
   private addInput(tensor: Tensor): void {

@@ -160,7 +160,7 @@ export function restore<Tree>(
   stored: unknown,
   options: RestoreOptions = {},
 ): Restored<Tree> {
-  const { renamer, strict } = options;
+  const { renamer, strict } = options ?? {};
   if (stored instanceof Promise || stored instanceof ArrayBuffer || stored instanceof Uint8Array) {
     throw new ValueError('restore takes a loaded tree: restore(template, await load(bytes)).');
   }

@@ -3,6 +3,7 @@ import { ValueError } from '../errors.js';
 import type { LeafTest } from './limits.js';
 import { keyAt } from './node.js';
 import { keyText } from './order.js';
+import { spellGiven } from './spelling.js';
 import { assemble, flattenNamed, forEachLeaf, leavesAt, Structure } from './structure.js';
 import type { LeafOf, LeafOptions, MapLeaves, Path } from './types.js';
 
@@ -81,6 +82,9 @@ export function flattenWithJoinedPaths(
   options: LeafOptions,
 ): [string, unknown][];
 export function flattenWithJoinedPaths(tree: unknown, separator = '/', options?: LeafOptions) {
+  if (typeof separator !== 'string') {
+    throw new ValueError(`separator: expected a string, but got ${spellGiven(separator)}.`);
+  }
   return flattenWithPaths(tree, options).map(([path, leaf]) => [
     path.map(keyText).join(separator),
     leaf,

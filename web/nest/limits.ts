@@ -7,6 +7,8 @@ import { kindOf, NodeKind, open, type Branch } from './node.js';
 // As in src/nest/structure.h. A subtree counts each time that it is used.
 export const maxDepth = 1000;
 const maxNodes = 1 << 24;
+/** For the arguments or the results of a trace, as maxGraphNodes in src/graph/graph.h. */
+export const maxTracedNodes = 1_000_000;
 
 const auditDepth = 48;
 const auditNodes = 1 << 17;
@@ -26,15 +28,15 @@ function tooDeep(path: string): LimitError {
   return LimitError.at(path, `containers may nest ${maxDepth} deep at most. ${remedy}`);
 }
 
-function tooLarge(path: string): LimitError {
+function tooLarge(path: string, most: number): LimitError {
   return LimitError.at(
     path,
-    `a structure may have ${maxNodes} nodes at most, and a shared subtree counts each ` +
+    `this structure may have ${most} nodes at most, and a shared subtree counts each ` +
       'time that it is used. Keep bulk numbers in tensors.',
   );
 }
 
-function audit(tree: unknown, root: string, isLeaf: LeafTest | undefined): void {
+function audit(tree: unknown, root: string, isLeaf: LeafTest | undefined, most: number): void {
   const steps: Step[] = [];
   const depthOfAncestor = new Map<unknown, number>();
   const sizes = new Map<unknown, number>();
@@ -46,7 +48,7 @@ function audit(tree: unknown, root: string, isLeaf: LeafTest | undefined): void 
     const before = total;
     if (known !== undefined) {
       total += known;
-      if (total > maxNodes) throw tooLarge(root);
+      if (total > most) throw tooLarge(root, most);
       return;
     }
     if (depthOfAncestor.has(container)) {
@@ -56,10 +58,10 @@ function audit(tree: unknown, root: string, isLeaf: LeafTest | undefined): void 
       throw StructureError.at(path, `refers back to ${ancestor}. ${remedy}`);
     }
     if (steps.length === maxDepth) throw tooDeep(pathTo(8));
-    if (Array.isArray(container) && container.length > maxNodes) throw tooLarge(pathTo());
+    if (Array.isArray(container) && container.length > most) throw tooLarge(pathTo(), most);
     const branch = open(container, kind);
     total += branch.children.length;
-    if (total > maxNodes) throw tooLarge(root);
+    if (total > most) throw tooLarge(root, most);
     depthOfAncestor.set(container, steps.length);
     for (let position = 0; position < branch.children.length; position++) {
       const childKind = classify(branch.children[position], isLeaf);
@@ -81,10 +83,12 @@ export class Budget {
   #depthBound = auditDepth;
   readonly #tree: unknown;
   readonly #root: string;
+  readonly #most: number;
   readonly #isLeaf: LeafTest | undefined;
 
   /** `root` names the tree in errors. */
-  constructor(tree: unknown, root: string, isLeaf?: LeafTest) {
+  constructor(tree: unknown, root: string, isLeaf?: LeafTest, most = maxNodes) {
+    this.#most = most;
     this.#tree = tree;
     this.#root = root;
     this.#isLeaf = isLeaf;
@@ -105,12 +109,12 @@ export class Budget {
   }
 
   #overdrawn(depth: number): void {
-    if (this.#nodeBound === maxNodes) {
+    if (this.#nodeBound === this.#most) {
       // The audit does not see the depth of a subtree's second use, nor a tree that changes.
-      throw depth >= maxDepth ? tooDeep(this.#root) : tooLarge(this.#root);
+      throw depth >= maxDepth ? tooDeep(this.#root) : tooLarge(this.#root, this.#most);
     }
-    audit(this.#tree, this.#root, this.#isLeaf);
-    this.#nodeBound = maxNodes;
+    audit(this.#tree, this.#root, this.#isLeaf, this.#most);
+    this.#nodeBound = this.#most;
     this.#depthBound = maxDepth;
   }
 }

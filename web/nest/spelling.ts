@@ -31,6 +31,14 @@ export function spellLeaf(value: unknown): string {
   return Object.is(value, -0) ? '-0' : String(value);
 }
 
+/** For a message about a value of the wrong kind. Unlike `String`, it takes anything. */
+export function spellGiven(value: unknown): string {
+  if (Object(value) !== value) return spellLeaf(value);
+  if (Array.isArray(value)) return `an array of length ${value.length}`;
+  const tag = Object.prototype.toString.call(value).slice(8, -1).replace('Object', 'object');
+  return `${/^[aeio]/i.test(tag) ? 'an' : 'a'} ${tag}`;
+}
+
 /** Containers by their contents, key order included. */
 export function spellStatic(value: unknown, depth = 0): string {
   const kind = kindOf(value);

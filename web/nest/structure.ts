@@ -5,7 +5,7 @@ import { encodeStructure, spellPath, type NestBindings, type Step } from './enco
 import { Budget, classify, type LeafTest } from './limits.js';
 import { isObjectKind, kindOf, NodeKind, open, rebuild, type Branch, type Shell } from './node.js';
 import { leafOrder } from './order.js';
-import { spellStatic } from './spelling.js';
+import { spellGiven, spellStatic } from './spelling.js';
 
 /** A container in a structure; null stands for a leaf. */
 export interface Fork extends Branch<Fork | null> {
@@ -35,7 +35,9 @@ export class Structure<Tree = unknown> {
   /** The path of a leaf in JavaScript spelling: `tree.layers[1].w`. */
   pathOf(leaf: number, root = 'tree'): string {
     if (!Number.isInteger(leaf) || leaf < 0 || leaf >= this.leafCount) {
-      throw new ValueError(`There is no leaf ${leaf} in a structure that has ${this.leafCount}.`);
+      throw new ValueError(
+        `There is no leaf ${spellGiven(leaf)} in a structure that has ${this.leafCount}.`,
+      );
     }
     let path = '';
     forEachLeaf(this, (steps, index) => {

@@ -16,7 +16,7 @@ export type SpecsOf<Tree> = Substitute<Tree, Specified, Spec>;
 export function specOf<Tree>(tree: Tree, options: { batch?: boolean } = {}): SpecsOf<Tree> {
   const describe = (leaf: unknown) => {
     if (!isSpecified(leaf)) return leaf;
-    if (!options.batch) return Spec.of(leaf);
+    if (!options?.batch) return Spec.of(leaf);
     const { shape, dtype } = leaf instanceof Tensor ? leaf : Spec.of(leaf);
     return new Spec(shape?.length ? [null, ...shape.slice(1)] : shape, dtype);
   };

@@ -4,6 +4,7 @@ import { ShapeError, ValueError } from '../errors.js';
 import { recorder } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
 import { Reply, Request } from '../function/wire.js';
+import { spellGiven } from '../nest/spelling.js';
 import { Dim, tracedTypeOf } from '../tensor/dim.js';
 import { checkDType, dtypeOfArray, isTypedArray } from '../tensor/dtype.js';
 import type { DType, TypedArray } from '../tensor/dtype.js';
@@ -143,7 +144,7 @@ export function spec(shape: readonly (SpecSize | Dim)[] | null, dtype: DType = '
     if (Number.isSafeInteger(size) && (size as number) >= 0) return Math.abs(size as number);
     throw new ShapeError(
       `shape[${axis}]: expected a whole number that is not negative, a name, or null for any ` +
-        `size, but got ${size === '' ? 'an empty string' : String(size)}.`,
+        `size, but got ${spellGiven(size)}.`,
       `shape[${axis}]`,
     );
   });

@@ -1,5 +1,6 @@
 // Tensors from host data, which is always copied.
 import { ShapeError, ValueError } from '../errors.js';
+import { spellGiven } from '../nest/spelling.js';
 import { Dim, type Size } from './dim.js';
 import {
   arrayClasses,
@@ -72,7 +73,7 @@ function checkShape(shape: unknown): number[] {
   }
   throw new ShapeError(
     `tensor: a shape is a list of whole numbers that are not negative, not ` +
-      `${sizes ? `[${sizes.map(String).join(', ')}]` : `a ${typeof shape}`}.`,
+      `${sizes ? `[${sizes.map(spellGiven).join(', ')}]` : spellGiven(shape)}.`,
   );
 }
 

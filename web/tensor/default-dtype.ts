@@ -1,13 +1,14 @@
 // The dtype that plain numbers get.
 import { DTypeError, TraceError } from '../errors.js';
 import { recorder } from '../function/recorder.js';
+import { spellGiven } from '../nest/spelling.js';
 import { assignDefaultFloat, defaultFloat } from './dtype.js';
 
 /** It is float32 at first, and part of every cache key. */
 export function setDefaultDtype(dtype: 'float32' | 'float64'): void {
   if (dtype !== 'float32' && dtype !== 'float64') {
     throw new DTypeError(
-      `setDefaultDtype: expected 'float32' or 'float64', but got ${String(dtype)}.`,
+      `setDefaultDtype: expected 'float32' or 'float64', but got ${spellGiven(dtype)}.`,
     );
   }
   if (recorder !== null && dtype !== defaultFloat) {

@@ -1,6 +1,7 @@
 // The size of an axis as an object, which can stay symbolic in a trace.
 import { ValueError } from '../errors.js';
 import { callSite } from '../function/call-site.js';
+import { spellGiven } from '../nest/spelling.js';
 import type { DType } from './dtype.js';
 import { TensorType, typeOf } from './type.js';
 
@@ -60,8 +61,10 @@ export class Dim {
   /** A symbolic divisor is pinned. */
   floorDivide(divisor: Size): Dim {
     const value = divisor instanceof Dim ? divisor.pin(callSite(this.floorDivide)) : divisor;
-    if (value > 0) return combine(Operation.FloorDivide, this, value);
-    throw new ValueError(`A Dim can be divided only by a positive number, not by ${value}.`);
+    if (typeof value === 'number' && value > 0) return combine(Operation.FloorDivide, this, value);
+    throw new ValueError(
+      `A Dim can be divided only by a positive number, not by ${spellGiven(value)}.`,
+    );
   }
 
   valueOf(): number {
@@ -95,7 +98,7 @@ export class Dim {
 function combine(operation: Operation, left: Dim, other: Size): Dim {
   if (!(other instanceof Dim) && !Number.isSafeInteger(other)) {
     throw new ValueError(
-      `A Dim combines with a whole number or a Dim, not with ${String(other)}. For other ` +
+      `A Dim combines with a whole number or a Dim, not with ${spellGiven(other)}. For other ` +
         'arithmetic, pass it to an op such as tj.mul.',
     );
   }

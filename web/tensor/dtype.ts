@@ -1,5 +1,6 @@
 // Element types as JavaScript sees them.
 import { DTypeError } from '../errors.js';
+import { spellGiven } from '../nest/spelling.js';
 
 /** In the order of DType in src/spec/dtype.h. */
 export const dtypes = [
@@ -93,7 +94,7 @@ export function dtypeOfArray(array: TypedArray): DType {
 export function checkDType(dtype: unknown, caller: string): DType {
   if (dtypes.includes(dtype as DType)) return dtype as DType;
   throw new DTypeError(
-    `${caller}: ${typeof dtype === 'string' ? `'${dtype}'` : `a ${typeof dtype}`} is not a ` +
+    `${caller}: ${typeof dtype === 'string' ? `'${dtype}'` : spellGiven(dtype)} is not a ` +
       `dtype. Use one of: ${dtypes.join(', ')}.`,
   );
 }

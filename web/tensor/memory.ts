@@ -9,6 +9,7 @@ const kept = new WeakSet<Tensor>();
 
 /** Exempts a tensor from every `tidy`. */
 export function keep(tensor: Tensor): Tensor {
+  if (!(tensor instanceof Tensor)) throw new ValueError('keep takes a tensor: keep(x).');
   kept.add(tensor);
   return tensor;
 }
@@ -23,6 +24,8 @@ export function tidy<Result>(body: () => Result): Result {
   try {
     const result = body();
     if (result instanceof Promise) {
+      // It goes on with disposed tensors, and nobody else can handle its failure.
+      result.catch(() => {});
       throw new ValueError(
         'tidy cannot wait for a promise. Tidy the synchronous parts, and await outside.',
       );

@@ -2,6 +2,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { callSite } from '../function/call-site.js';
 import { ShapeError, TraceError, ValueError } from '../errors.js';
+import { spellGiven } from '../nest/spelling.js';
 import type { Device } from './device.js';
 import { Dim } from './dim.js';
 import type { Complex, DType, TypedArray } from './dtype.js';
@@ -23,14 +24,18 @@ export interface Storage {
 export type Scalar = number | bigint | boolean | Complex;
 export type NestedValues<Element = Scalar> = Element | NestedValues<Element>[];
 
+/** A place in a message is a path, or else the name of what was asked. */
+export const pathIn = (place: string) =>
+  /^(result|value|state)$|^[a-z]\w*[.[]/.test(place) ? place : '';
+
 export const disposed: Storage = {
   retain() {},
   release() {},
   refusal: (place) =>
-    ValueError.at(
-      place,
-      'this tensor was disposed, by dispose(), using or tidy. Dispose it later, or ' +
+    new ValueError(
+      `${place}: this tensor was disposed, by dispose(), using or tidy. Dispose it later, or ` +
         'not at all: tensors that are dropped free themselves.',
+      pathIn(place),
     ),
 };
 
@@ -83,7 +88,7 @@ export class Tensor {
     const { shape, dims } = this.type;
     if (!Number.isInteger(axis) || axis < -shape.length || axis >= shape.length) {
       throw new ShapeError(
-        `dim: ${this.type.toString()} has no axis ${String(axis)}. Its rank is ${shape.length}.`,
+        `dim: ${this.type.toString()} has no axis ${spellGiven(axis)}. Its rank is ${shape.length}.`,
       );
     }
     return dims ? dims.at(axis)! : new Dim(shape.at(axis)!, null);
@@ -204,17 +209,25 @@ export function handOver(tensor: Tensor): Tensor {
   return tensor;
 }
 
+function refuseArrayHabit(tensor: Tensor, key: string | symbol): void {
+  const isIndex = typeof key === 'string' && /^\d+$/.test(key);
+  if (!isIndex && (key in tensor || !(key in Uint8Array.prototype))) return;
+  const cure = isIndex ? `x.get(${key})` : key === 'length' ? 'x.dim(0) or x.shape[0]' : 'ops';
+  throw new TraceError(
+    'A typed array reaches a traced function as an immutable tensor, which has no ' +
+      `${isIndex ? `element [${key}]` : String(key)}. Use ${cure}, or pass a plain array to ` +
+      'make its values static.',
+  );
+}
+
 const arrayHabits: ProxyHandler<Tensor> = {
   get(tensor, key, receiver): unknown {
-    if (key === 'length' || (typeof key === 'string' && /^\d+$/.test(key))) {
-      const cure = key === 'length' ? 'x.dim(0) or x.shape[0]' : `x.get(${key})`;
-      throw new TraceError(
-        `A typed array reaches a traced function as a tensor, which has no ` +
-          `${key === 'length' ? 'length' : `element [${key}]`}. Use ${cure}, or pass a plain ` +
-          'array to make its values static.',
-      );
-    }
+    refuseArrayHabit(tensor, key);
     return Reflect.get(tensor, key, receiver);
+  },
+  set(tensor, key, value) {
+    refuseArrayHabit(tensor, key);
+    return Reflect.set(tensor, key, value);
   },
 };
 

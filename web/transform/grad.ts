@@ -4,7 +4,9 @@ import { DTypeError, ShapeError, ValueError } from '../errors.js';
 import { inTrace } from '../function/in-trace.js';
 import type { AnyFunction } from '../function/jit.js';
 import { named } from '../function/named.js';
+import { unpromised } from '../function/outline.js';
 import { Variable } from '../function/variable.js';
+import { spellGiven } from '../nest/spelling.js';
 import type { Substitute } from '../nest/types.js';
 import { isComplex, type TypedArray } from '../tensor/dtype.js';
 import { Tensor } from '../tensor/tensor.js';
@@ -112,7 +114,7 @@ function transform(
     if (wrt !== undefined) trees.push(variablesIn(wrt));
     const [result, marks] = watching(trees, (marked) => {
       positions.forEach((position, index) => (args[position] = marked[index]));
-      return body(...(args as never[]));
+      return unpromised(body(...(args as never[])));
     });
     if (hasAux && !(Array.isArray(result) && result.length === 2)) {
       throw new ValueError(`result: with hasAux, ${name} needs [value, aux].`, 'result');
@@ -136,11 +138,7 @@ function transform(
 const gradientRule: Rule = (value, marks, arrange, name) => {
   const start = `result: ${name} needs a real scalar tensor, but got`;
   if (!(value instanceof Tensor)) {
-    const actual = Array.isArray(value)
-      ? 'an array'
-      : value === undefined
-        ? 'undefined'
-        : `a ${typeof value}`;
+    const actual = spellGiven(value);
     throw new ValueError(`${start} ${actual}. To give more than the loss, use hasAux.`, 'result');
   }
   if (value.rank > 0) {

@@ -3,6 +3,7 @@ import { requireFunction } from '../checks.js';
 import { ValueError } from '../errors.js';
 import { inTrace } from '../function/in-trace.js';
 import type { AnyFunction } from '../function/jit.js';
+import { unpromised } from '../function/outline.js';
 import { recorder } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
 import { handOver, share, type Tensor } from '../tensor/tensor.js';
@@ -22,7 +23,9 @@ export function stopGradient<Tree>(tree: Tree): WithTensors<Tree> {
 
 function watchCall(body: AnyFunction, primals: readonly unknown[]) {
   const inputs = differentiable(primals, 'primals');
-  const [result, marks] = watching([inputs], ([marked]) => body(...(marked as never[])));
+  const [result, marks] = watching([inputs], ([marked]) =>
+    unpromised(body(...(marked as never[]))),
+  );
   return { inputs, marks, outputs: new TensorTree(result, 'result') };
 }
 

@@ -4,9 +4,11 @@ import { ShapeError, TraceError, ValueError } from '../errors.js';
 import { inTrace } from '../function/in-trace.js';
 import type { AnyFunction } from '../function/jit.js';
 import { named } from '../function/named.js';
+import { unpromised } from '../function/outline.js';
 import type { Recorder } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
 import { kindOf, NodeKind } from '../nest/node.js';
+import { spellGiven } from '../nest/spelling.js';
 import { flattenNamed, leavesAt } from '../nest/structure.js';
 import type { Nested } from '../nest/types.js';
 import { sameSize } from '../spec/spec.js';
@@ -46,7 +48,7 @@ function axesOf(tree: TensorTree, axes: AxisTree, option: string, rankChange: nu
       return axis;
     throw ShapeError.at(
       tree.pathOf(index),
-      `${option} gives axis ${String(axis)}, which does not fit ` +
+      `${option} gives axis ${spellGiven(axis)}, which does not fit ` +
         `${tensor.type.toString()}. Use null for a value that the whole batch shares.`,
     );
   });
@@ -100,7 +102,7 @@ export function vmap(body: AnyFunction, second: unknown = 0, third: AxisTree = 0
     const older = new Set(recording.cells.values());
     const writesBefore = recording.writes.length;
     const effectsBefore = recording.effects.length;
-    const outputs = new TensorTree(body(...(args.with(leaves) as never[])), 'result');
+    const outputs = new TensorTree(unpromised(body(...(args.with(leaves) as never[]))), 'result');
     if (
       recording.writes.slice(writesBefore).some((cell) => cell.target !== null || older.has(cell))
     ) {

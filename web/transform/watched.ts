@@ -4,6 +4,7 @@ import { DTypeError, ShapeError, ValueError } from '../errors.js';
 import { Outline, unregistered } from '../function/outline.js';
 import { recorder, type Cell } from '../function/recorder.js';
 import { Variable } from '../function/variable.js';
+import { spellGiven } from '../nest/spelling.js';
 import { flattenNamed, leavesAt } from '../nest/structure.js';
 import { fits } from '../spec/spec.js';
 import { fromTypedArray, scalar } from '../tensor/create.js';
@@ -65,7 +66,7 @@ export class TensorTree {
       const given = typeof leaf === 'number' ? scalar(leaf, own.dtype) : tensorIn(leaf, path);
       if (given && (given.type === own.type || fits(own.type, given.type))) return given;
       const Refusal = given ? (given.dtype === own.dtype ? ShapeError : DTypeError) : ValueError;
-      const actual = given?.type.toString() ?? String(leaf);
+      const actual = given?.type.toString() ?? spellGiven(leaf);
       throw Refusal.at(path(), `expected ${own.type.toString()}, but got ${actual}. ${remedy}`);
     });
   }

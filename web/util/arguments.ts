@@ -47,6 +47,11 @@ export function overrideArgsKwargs(
   kwargs: Keywords,
   overrides: Keywords,
 ): [args: unknown[], kwargs: Record<string, unknown>] {
+  if (!Array.isArray(args) || Object(overrides) !== overrides) {
+    throw new ValueError(
+      'overrideArgsKwargs takes a function, a list of arguments, and two objects of values by name.',
+    );
+  }
   const supplied = signatureOf(fn).positional.slice(0, args.length);
   const newArgs = [...args];
   const others = Object.entries(overrides).filter(([name, value]) => {

@@ -55,10 +55,11 @@ export function toPadding(
   const shared: unknown = typeof padding === 'number' ? [padding, padding] : padding;
   if (isPair(shared)) return repeated(frozen(shared), count, 'toPadding');
   const pairs: unknown[] | undefined = Array.isArray(padding) ? [...padding] : undefined;
-  if (pairs?.length === count && pairs.every(isPair)) return Object.freeze(pairs.map(frozen));
+  if (pairs && pairs.length === count && pairs.every(isPair))
+    return Object.freeze(pairs.map(frozen));
   throw new ValueError(
     `Padding must be 'SAME', 'VALID', an integer, [before, after], or one such pair for each of ` +
-      `${count} axes, but got ${spellStatic(padding)}.`,
+      `${spellStatic(count)} axes, but got ${spellStatic(padding)}.`,
   );
 }
 

@@ -1,5 +1,6 @@
 // What the shipped stages ask of their settings and their tensors.
 import { DTypeError, ShapeError, ValueError } from '../../errors.js';
+import { spellGiven } from '../../nest/spelling.js';
 import type { DType } from '../../tensor/dtype.js';
 import { Tensor } from '../../tensor/index.js';
 import { sameSizes } from '../../tensor/type.js';
@@ -11,7 +12,7 @@ export const product = (sizes: readonly number[]) => sizes.reduce((all, size) =>
 
 export function requireSetting(holds: boolean, path: string, expected: string, actual: unknown) {
   if (holds) return;
-  const given = typeof actual === 'string' ? `'${actual}'` : String(actual);
+  const given = typeof actual === 'string' ? `'${actual}'` : spellGiven(actual);
   throw ValueError.at(path, `expected ${expected}, but got ${given}.`);
 }
 
