@@ -12,17 +12,17 @@
 
 namespace treejit::bindings {
 
-constinit Recorder* activeRecorder = nullptr;
+constinit CallLog* activeCallLog = nullptr;
 
 namespace {
 
 // What it holds outlasts the recording, so that it can still be captured.
-Recorder& recorder() {
-  static Recorder instance([]() -> size_t { return mallinfo().uordblks; });
+CallLog& callLog() {
+  static CallLog instance([]() -> size_t { return mallinfo().uordblks; });
   return instance;
 }
 
-void setRecording(bool isOn) { activeRecorder = isOn ? &recorder() : nullptr; }
+void setRecording(bool isOn) { activeCallLog = isOn ? &callLog() : nullptr; }
 
 double nextFunctionId() { return static_cast<double>(Registry::global().nextId()); }
 
@@ -38,7 +38,7 @@ void writePlanWords(JsonWriter& json, const Function& function, const Trace& tra
 
 std::string exportGlobalActivity(double firstFunction, double programsSinceMs) {
   return exportActivity(Registry::global(), {.firstFunction = static_cast<int64_t>(firstFunction),
-                                             .recorder = &recorder(),
+                                             .callLog = &callLog(),
                                              .writePlan = writePlanWords,
                                              .programsSinceMs = programsSinceMs});
 }

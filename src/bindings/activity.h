@@ -1,11 +1,11 @@
 // Whether anyone is watching calls.
 #pragma once
 
-#include "function/recorder.h"
+#include "function/call_log.h"
 
 namespace treejit::bindings {
 
 // Null unless an inspector is open, or `record()` was called.
-extern Recorder* activeRecorder;
+extern CallLog* activeCallLog;
 
 }  // namespace treejit::bindings

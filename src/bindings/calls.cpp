@@ -101,11 +101,11 @@ EMSCRIPTEN_KEEPALIVE void runSlot(size_t index, std::byte* const* tensors, std::
   slot.function->noteCall(*slot.trace);
   // A host callback may evict the slot while it runs.
   const std::shared_ptr<BoundProgram> program = slot.program;
-  if (activeRecorder == nullptr) return program->run(tensors, workspace, &javaScriptHost());
-  Recorder::Call call{slot.function->id(), slot.trace->number, milliseconds()};
+  if (activeCallLog == nullptr) return program->run(tensors, workspace, &javaScriptHost());
+  CallLog::Call call{slot.function->id(), slot.trace->number, milliseconds()};
   program->run(tensors, workspace, &javaScriptHost());
   call.durationMs = milliseconds() - call.startMs;
-  if (activeRecorder != nullptr) activeRecorder->noteRun(Registry::global(), call);
+  if (activeCallLog != nullptr) activeCallLog->noteRun(Registry::global(), call);
 }
 
 // The rest are for a GPU, which runs a slot's plan in the CPU's place.

@@ -61,7 +61,7 @@ void run(const Options& options) {
   const std::vector<native::DataFile> files(options.inputs.begin(), options.inputs.end());
   if (!options.shards) {
     const Tree arguments = argumentsFrom(function.signature, files);
-    save(options.output, callAndReport(function, arguments, options, ""), function.resultOutline);
+    save(options.output, callAndReport(function, arguments, options, ""), function.resultJson);
     return;
   }
 #ifdef TREEJIT_HAS_MPI
@@ -69,7 +69,7 @@ void run(const Options& options) {
   const Tree own = callAndReport(function, readShard(ranks, function, files, options), options,
                                  cat("rank ", ranks.rank(), " of ", ranks.count(), ": "));
   const Tree results = combineShards(ranks, function, own, options);
-  if (ranks.rank() == 0) save(options.output, results, function.resultOutline);
+  if (ranks.rank() == 0) save(options.output, results, function.resultJson);
 #else
   fail(ErrorKind::Device,
        "--shard needs MPI, and this was built without it. Install mpich and build again.");

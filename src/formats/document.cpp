@@ -1,17 +1,11 @@
 #include "formats/document.h"
 
-#include <array>
 #include <utility>
 
 #include "base/error.h"
 #include "nest/path.h"
 
 namespace treejit {
-
-std::string_view formatName(FileFormat format) {
-  constexpr std::array names{"JSON", "JSON Lines", "safetensors", "npy", "npz"};
-  return names.at(static_cast<size_t>(format));
-}
 
 std::string entryPath(std::string_view name) {
   return "file" + stepText(NodeKind::Object, Key::named(name));
@@ -43,13 +37,6 @@ int64_t StoredTensor::elementCount() const {
 
 const StoredLeaf* Document::leafAt(NodeId node) const {
   return structure.isLeaf(node) ? &leaves[static_cast<size_t>(structure.firstLeaf(node))] : nullptr;
-}
-
-const StoredTensor* Document::tensorNamed(std::string_view name) const {
-  const std::optional<NodeId> node = structure.child(0, Key::named(name));
-  const StoredLeaf* leaf = node ? leafAt(*node) : nullptr;
-  if (leaf == nullptr || leaf->kind != LeafKind::Tensor) return nullptr;
-  return &tensors[static_cast<size_t>(leaf->tensor)];
 }
 
 void Document::addLeaf(StoredTensor tensor) {

@@ -25,9 +25,6 @@ constexpr size_t maxStoredRank = 64;
 // The numbering is shared with JavaScript.
 enum class FileFormat : uint8_t { Json, JsonLines, Safetensors, Npy, Npz };
 
-// "JSON", "JSON Lines", "safetensors", "npy", "npz".
-std::string_view formatName(FileFormat format);
-
 // A run of a file's bytes: raw, or a member of a zip archive.
 struct Extent {
   uint64_t offset = 0;
@@ -81,8 +78,6 @@ struct Document {
 
   // Null if the node is a container.
   [[nodiscard]] const StoredLeaf* leafAt(NodeId node) const;
-  // Null unless the archive has a tensor of this name. Takes linear time.
-  [[nodiscard]] const StoredTensor* tensorNamed(std::string_view name) const;
 
   void addLeaf(StoredTensor tensor);
 };

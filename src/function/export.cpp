@@ -98,15 +98,15 @@ void writePrograms(JsonWriter& json, const Function& function, const ExportOptio
   }
 }
 
-void writeRecording(JsonWriter& json, const Recorder& recorder, int64_t firstFunction) {
+void writeCallLog(JsonWriter& json, const CallLog& callLog, int64_t firstFunction) {
   json.raw("calls", "[");
-  for (const Recorder::Call& call : recorder.calls()) {
+  for (const CallLog::Call& call : callLog.calls()) {
     if (call.function < firstFunction) continue;
     json.raw("", "{").integer("function", call.function).integer("trace", call.trace);
     json.time("start", call.startMs).time("duration", call.durationMs).close("}");
   }
   json.close("]").raw("heap", "[");
-  for (const Recorder::HeapSample& sample : recorder.heap()) {
+  for (const CallLog::HeapSample& sample : callLog.heap()) {
     json.raw("", "{")
         .time("time", sample.timeMs)
         .integer("bytes", static_cast<int64_t>(sample.bytes))
@@ -131,9 +131,9 @@ std::string exportActivity(const Registry& registry, const ExportOptions& option
     if (isShown(*entry.second)) writePrograms(json, *entry.second, options);
   }
   json.close("]");
-  const Recorder nothing(nullptr);
-  writeRecording(json, options.recorder != nullptr ? *options.recorder : nothing,
-                 options.firstFunction);
+  const CallLog nothing(nullptr);
+  writeCallLog(json, options.callLog != nullptr ? *options.callLog : nothing,
+               options.firstFunction);
   return json.close("}").finish();
 }
 

@@ -68,7 +68,7 @@ struct Trace {
   double startMs = 0;
   double traceMs = 0;
   double compileMs = 0;
-  // The calls that a Recorder saw, and their total.
+  // The calls that a CallLog saw, and their total.
   int64_t timedRuns = 0;
   double runMs = 0;
   // An estimate of what it holds.

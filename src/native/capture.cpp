@@ -87,8 +87,8 @@ std::string capture(const std::vector<std::pair<std::string, Tree>>& values) {
   CaptureWriter writer;
   for (const auto& [name, tree] : values) writer.addValue(name, tree);
   const auto lock = detail::lockCaches();
-  return writer.finish(exportActivity(
-      Registry::global(), {.recorder = &detail::recordedCalls(), .writePlan = writePlan}));
+  return writer.finish(
+      exportActivity(Registry::global(), {.callLog = &detail::callLog(), .writePlan = writePlan}));
 }
 
 }  // namespace treejit::native

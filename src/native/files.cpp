@@ -26,21 +26,21 @@ bool writeWhole(const std::string& path, const char* mode, std::string_view byte
   return std::fclose(file) == 0 && isWritten;
 }
 
-// Renames the outline's tensors from 0, 1, ... A node follows a bracket and perhaps a comma, which
-// neither a list of keys nor a string can.
-std::string renamed(std::string_view outline, const std::vector<NamedTensor>& tensors) {
+// Renames the tensors of web/nest/json.ts from 0, 1, ... A node follows a bracket and perhaps a
+// comma, which neither a list of keys nor a string can.
+std::string renamed(std::string_view treeJson, const std::vector<NamedTensor>& tensors) {
   std::string out;
   for (size_t index = 0; index < tensors.size(); ++index) {
     const std::string node = cat(R"(["tensor",")", index, R"("])");
-    size_t at = outline.find(node);
-    while (at != std::string_view::npos && outline.substr(0, at).ends_with("\",")) {
-      at = outline.find(node, at + 1);
+    size_t at = treeJson.find(node);
+    while (at != std::string_view::npos && treeJson.substr(0, at).ends_with("\",")) {
+      at = treeJson.find(node, at + 1);
     }
-    if (at == std::string_view::npos) fail(ErrorKind::Format, "the outline does not fit the tree.");
-    out += cat(outline.substr(0, at), R"(["tensor",)", quotedText(tensors[index].name), "]");
-    outline.remove_prefix(at + node.size());
+    if (at == std::string_view::npos) fail(ErrorKind::Format, "the JSON does not fit the tree.");
+    out += cat(treeJson.substr(0, at), R"(["tensor",)", quotedText(tensors[index].name), "]");
+    treeJson.remove_prefix(at + node.size());
   }
-  return cat(out, outline);
+  return cat(out, treeJson);
 }
 
 }  // namespace
@@ -125,7 +125,7 @@ Tree load(const std::string& path) {
   return {document.structure, std::move(leaves)};
 }
 
-void save(const std::string& path, const Tree& tree, std::string_view outline) {
+void save(const std::string& path, const Tree& tree, std::string_view treeJson) {
   std::vector<NamedTensor> tensors;
   // The count of each name so far. A repeated one gets it as a suffix.
   std::unordered_map<std::string, int> uses{{"__metadata__", 1}};
@@ -142,8 +142,8 @@ void save(const std::string& path, const Tree& tree, std::string_view outline) {
                             : path.ends_with(".npz") ? FileFormat::Npz
                                                      : FileFormat::Safetensors;
   Metadata metadata;
-  if (!outline.empty() && format != FileFormat::Npy)
-    metadata["treejit.tree"] = renamed(outline, tensors);
+  if (!treeJson.empty() && format != FileFormat::Npy)
+    metadata["treejit.tree"] = renamed(treeJson, tensors);
   writeBytes(path, writeFile(format, tensors, metadata));
 }
 

@@ -51,7 +51,7 @@ Tree argumentsFrom(const Tree& signature, std::span<const DataFile> files,
 // An object of tensors by stored name; for an npy file, its tensor.
 Tree load(const std::string& path);
 // Writes the tensors as npy or npz if the path ends so, and else as safetensors. With a loaded
-// function's `resultOutline`, JavaScript's `load` gives its containers and static leaves too.
-void save(const std::string& path, const Tree& tree, std::string_view outline = {});
+// function's `resultJson`, JavaScript's `load` gives its containers and static leaves too.
+void save(const std::string& path, const Tree& tree, std::string_view treeJson = {});
 
 }  // namespace treejit::native

@@ -174,8 +174,8 @@ class Jitted::Cache {
     cached.noteCall(trace);
     const double start = milliseconds();
     record.runner->run(cached, trace, symbols, addresses.data());
-    detail::recordedCalls().noteRun(Registry::global(),
-                                    {id_, trace.number, start, milliseconds() - start});
+    detail::callLog().noteRun(Registry::global(),
+                              {id_, trace.number, start, milliseconds() - start});
     latestChoice = record.runner->choice();
   }
 
@@ -249,9 +249,9 @@ std::unique_lock<std::recursive_mutex> detail::lockCaches() {
   return std::unique_lock(mutex);
 }
 
-Recorder& detail::recordedCalls() {
-  static auto& recorder = *new Recorder(Tensor::liveBytes);
-  return recorder;
+CallLog& detail::callLog() {
+  static auto& instance = *new CallLog(Tensor::liveBytes);
+  return instance;
 }
 
 void detail::requireArity(const Tree& arguments, size_t count) {

@@ -13,7 +13,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "function/recorder.h"
+#include "function/call_log.h"
 #include "native/device.h"
 #include "native/tree.h"
 
@@ -73,7 +73,7 @@ namespace detail {
 
 // Held by whatever touches the caches or the recorded calls.
 std::unique_lock<std::recursive_mutex> lockCaches();
-Recorder& recordedCalls();
+CallLog& callLog();
 void requireArity(const Tree& arguments, size_t count);
 
 template <class Parameter>

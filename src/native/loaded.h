@@ -17,7 +17,7 @@ struct LoadedFunction : Jitted {
   Tree examples;
   // The record of the results' containers that JavaScript's `load` reads. It names tensors 0, 1,
   // ...
-  std::string resultOutline;
+  std::string resultJson;
 };
 
 // Verifies the bytes of a file. A damaged one is a Format error.

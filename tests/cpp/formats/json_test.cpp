@@ -1,5 +1,6 @@
 #include "formats/json.h"
 
+#include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
@@ -16,6 +17,11 @@ using namespace std::string_literals;
 
 Document parse(const std::string& bytes, std::string_view name = {}) {
   return readDocument(MemorySource(bytes), name);
+}
+
+std::string_view formatName(FileFormat format) {
+  constexpr std::array names{"JSON", "JSON Lines", "safetensors", "npy", "npz"};
+  return names.at(static_cast<size_t>(format));
 }
 
 std::string summary(const std::string& bytes, std::string_view name = {}) {

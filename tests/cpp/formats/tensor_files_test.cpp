@@ -13,6 +13,13 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
+const StoredTensor* tensorNamed(const Document& document, std::string_view name) {
+  const std::optional<NodeId> node = document.structure.child(0, Key::named(name));
+  const StoredLeaf* leaf = node ? document.leafAt(*node) : nullptr;
+  if (leaf == nullptr || leaf->kind != LeafKind::Tensor) return nullptr;
+  return &document.tensors[static_cast<size_t>(leaf->tensor)];
+}
+
 std::string countingBytes(size_t count) {
   std::string bytes(count, '\0');
   std::iota(bytes.begin(), bytes.end(), '\0');
@@ -47,7 +54,7 @@ TEST_CASE("archives keep every dtype, shape, name and metadata") {
   CHECK(document.format == format);
   CHECK(document.metadata == metadata);
   for (const NamedTensor& tensor : tensors) {
-    const StoredTensor* stored = document.tensorNamed(tensor.name);
+    const StoredTensor* stored = tensorNamed(document, tensor.name);
     REQUIRE(stored != nullptr);
     CHECK(stored->dtype == tensor.dtype);
     CHECK(stored->shape == tensor.shape);

@@ -1,4 +1,4 @@
-#include "function/recorder.h"
+#include "function/call_log.h"
 
 #include "function/registry.h"
 
@@ -7,15 +7,15 @@ namespace {
 
 template <class Entry>
 void append(std::vector<Entry>& entries, const Entry& entry) {
-  if (entries.size() == Recorder::capacity) {
-    entries.erase(entries.begin(), entries.begin() + (Recorder::capacity / 2));
+  if (entries.size() == CallLog::capacity) {
+    entries.erase(entries.begin(), entries.begin() + (CallLog::capacity / 2));
   }
   entries.push_back(entry);
 }
 
 }  // namespace
 
-void Recorder::noteRun(const Registry& registry, Call call) {
+void CallLog::noteRun(const Registry& registry, Call call) {
   const Function* function = registry.find(call.function);
   if (function == nullptr) return;
   if (!function->options().isInternal) {

@@ -9,7 +9,7 @@
 
 namespace treejit {
 
-class Recorder {
+class CallLog {
  public:
   struct Call {
     int64_t function = 0;
@@ -26,7 +26,7 @@ class Recorder {
   static constexpr size_t capacity = 4096;
 
   // `heapBytes` may be slow: it is given a small share of the time.
-  explicit Recorder(size_t (*heapBytes)()) : heapBytes_(heapBytes) {}
+  explicit CallLog(size_t (*heapBytes)()) : heapBytes_(heapBytes) {}
 
   // A call that has just ended. Its trace may have been evicted meanwhile.
   void noteRun(const Registry& registry, Call call);
