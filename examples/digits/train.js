@@ -4,7 +4,7 @@ import { progress } from '../support/progress.js';
 import { accuracy, initialParameters, loss } from './model.js';
 
 const batchSize = 50;
-const [rate, decay, squareDecay] = [0.004, 0.9, 0.999];
+const [rate, decay, squareDecay] = [0.008, 0.9, 0.999];
 
 export const select = (set, rows) => tj.nest.map((x) => x.take(rows, 0), set);
 
@@ -40,7 +40,8 @@ const step = tj.jit(function step({ parameters, mean, square, count }, batch) {
   square = map((v, g) => blend(squareDecay, v, g.square()), square, gradient);
   const unbiased = (x, kept) => x.div(tj.sub(1, tj.pow(kept, count)));
   const move = (m, v) => unbiased(m, decay).div(unbiased(v, squareDecay).sqrt().add(1e-8));
-  parameters = map((p, m, v) => p.sub(move(m, v).mul(rate)), parameters, mean, square);
+  const pace = tj.div(rate, count.div(300).add(1));
+  parameters = map((p, m, v) => p.sub(move(m, v).mul(pace)), parameters, mean, square);
   return [{ parameters, mean, square, count }, value];
 });
 

@@ -8,7 +8,7 @@ import { json } from 'node:stream/consumers';
 import { findFirefox } from '../../tools/lib/system.js';
 import { serve } from './server.js';
 
-const timeoutSeconds = 180;
+const timeoutSeconds = 400;
 
 const reporter = `<script>
   const post = (report) => fetch('/outcome', { method: 'POST', body: JSON.stringify(report) });

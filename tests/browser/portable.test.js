@@ -8,7 +8,8 @@ import { projectFiles } from '../../tools/lib/files.js';
 import { root } from '../../tools/lib/paths.js';
 import { outcomeInFirefox } from './firefox.js';
 
-const usesNode = /\b(process\.|Buffer\.|gc\(|mock\.|import\.meta)/;
+// Threads need an isolated page, and threads.test.js has one.
+const usesNode = /\b(setThreads|process\.|Buffer\.|gc\(|mock\.|import\.meta)/;
 
 // Resolves to a worker's script, or to nothing if the file needs Node.
 async function bundleForWorker(path) {
@@ -51,6 +52,7 @@ const page = `<script type="module">
   for (const path of ${JSON.stringify(Object.keys(routes))}) {
     const worker = new Worker(path, { type: 'module' });
     outcome[path] = await new Promise((resolve) => {
+      setTimeout(resolve, 90_000, { failures: ['It did not finish.'] });
       worker.onmessage = ({ data }) => resolve(data);
       worker.onerror = (event) => {
         event.preventDefault();
