@@ -141,6 +141,7 @@ export const float = builtin<{
   throw new ValueError(`float: cannot make a number of ${describe(value)}.`);
 });
 
+/** The absolute value of a number, a bigint or a tensor. */
 export const abs = builtin<{
   (value: number): number;
   (value: bigint): bigint;

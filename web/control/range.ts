@@ -4,6 +4,7 @@ import { floorDivide, sub } from '../tensor/ops.generated.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { isTensor } from './values.js';
 
+/** What `range` gives for numbers: an iterable that takes no memory. */
 export class Range implements Iterable<number> {
   /** @internal Tensors are int32 scalars that are traced or on a device. */
   constructor(

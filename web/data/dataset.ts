@@ -47,6 +47,7 @@ function specsAfter(change: (element: never) => unknown, layout: Layout): unknow
   }
 }
 
+/** A sequence of elements, each a structure of tensors, that can be gone through many times. */
 export class Dataset<Element = unknown> extends Stream implements Iterable<Element> {
   /** @internal Starts a pass. */
   readonly open: () => Cursor;

@@ -21,6 +21,7 @@ export function pullOutsideTraces(cursor: Cursor): unknown {
   }
 }
 
+/** A position in one pass over a dataset. */
 export class DataIterator<Element = unknown> extends Stream implements IterableIterator<Element> {
   /** @internal */
   readonly dataset: Dataset<Element>;

@@ -148,6 +148,7 @@ export class GatherEncoder<Specs = Spec> {
   }
 }
 
+/** For many senders, of whose inputs only the sum is wanted. */
 export function asGatherEncoder<Specs>(encoder: EncoderChoice, spec: Specs): GatherEncoder<Specs> {
   return new GatherEncoder(encoder, spec);
 }

@@ -54,6 +54,7 @@ export class SimpleEncoder<Specs = Spec> {
   }
 }
 
+/** For one sender. `spec`, which may be a structure of specs, has every size known. */
 export function asSimpleEncoder<Specs>(encoder: EncoderChoice, spec: Specs): SimpleEncoder<Specs> {
   return new SimpleEncoder(encoder, spec);
 }

@@ -31,7 +31,7 @@ export interface ConcreteMembers<Body extends AnyFunction> {
   save(): Uint8Array<ArrayBuffer>;
 }
 
-/** It refuses arguments that do not fit its signature, and shares its function's cache. */
+/** One trace as a function, with the `ConcreteMembers`. It refuses arguments that do not fit. */
 export type ConcreteFunction<Body extends AnyFunction> = Body & ConcreteMembers<Body>;
 
 export function concrete(cache: TraceCache, given: unknown[], site: string): unknown {

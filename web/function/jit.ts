@@ -64,10 +64,9 @@ type Lenient<Body extends AnyFunction> = (
   ...args: ArgumentsOr<Body, TypedArray>
 ) => ReturnType<Body>;
 
-/**
- * The function's own type, which also takes typed arrays for tensors. Calls try the first signature
- * first, and `Parameters` reads the last, which is dropped unless it differs from the first.
- */
+// Calls try the first signature first, and `Parameters` reads the last, which is dropped unless it
+// differs from the first.
+/** The function's own type, which also takes typed arrays for tensors, and the `JitMethods`. */
 export type Jitted<Body extends AnyFunction> = Body &
   Lenient<Body> &
   (<_Distinct>(...args: Parameters<Body>) => ReturnType<Body>) &

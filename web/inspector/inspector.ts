@@ -16,6 +16,7 @@ export function panelNumber(panel: Panel): number {
   throw new ValueError(`There is no panel "${String(panel)}". Choose from ${panels.join(', ')}.`);
 }
 
+/** The viewer that `inspect` has put in a page. */
 export class Inspector {
   readonly #viewer: Viewer;
   readonly #onClose: () => void;

@@ -19,12 +19,14 @@ export function flatten(tree: unknown, options?: LeafOptions): [unknown[], Struc
   return flattenNamed(tree, 'tree', leafTest(options));
 }
 
+/** The first result of `flatten`. */
 export function leaves<Tree>(tree: Tree): LeafOf<Tree>[];
 export function leaves(tree: unknown, options?: LeafOptions): unknown[];
 export function leaves(tree: unknown, options?: LeafOptions): unknown[] {
   return flatten(tree, options)[0];
 }
 
+/** The second result of `flatten`. */
 export function structure<Tree>(tree: Tree): Structure<Tree>;
 export function structure(tree: unknown, options?: LeafOptions): Structure;
 export function structure(tree: unknown, options?: LeafOptions): Structure {

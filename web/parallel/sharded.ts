@@ -17,7 +17,7 @@ function release([{ links }, id]: Holding): void {
 
 const dropped = new FinalizationRegistry(release);
 
-/** Only functions from `pmap` take it. */
+/** A tensor whose rows are spread over workers. Only functions from `pmap` take it. */
 export class Sharded {
   /** @internal Of its shard in each worker. */
   readonly id = newId();

@@ -129,7 +129,7 @@ export function sameSize(left: Dim, right: Dim): boolean {
   return left.word === right.word || fits(vectorOf(left), vectorOf(right));
 }
 
-/** Each size is a number, null for any, or a name. A null shape is any rank. */
+/** Describes tensors. Each size is a number, null for any, or a name. A null shape is any rank. */
 export function spec(shape: readonly (SpecSize | Dim)[] | null, dtype: DType = 'float32'): Spec {
   checkDType(dtype, 'spec');
   if (shape === null) return new Spec(null, dtype);

@@ -4,7 +4,7 @@ import { recorder } from '../function/recorder.js';
 import { spellGiven } from '../nest/spelling.js';
 import { assignDefaultFloat, defaultFloat } from './dtype.js';
 
-/** It is float32 at first, and part of every cache key. */
+/** Sets the dtype that plain numbers get. It is float32 at first, and part of every cache key. */
 export function setDefaultDtype(dtype: 'float32' | 'float64'): void {
   if (dtype !== 'float32' && dtype !== 'float64') {
     throw new DTypeError(
@@ -17,6 +17,7 @@ export function setDefaultDtype(dtype: 'float32' | 'float64'): void {
   assignDefaultFloat(dtype);
 }
 
+/** The dtype that plain numbers get. */
 export function getDefaultDtype(): 'float32' | 'float64' {
   return defaultFloat;
 }

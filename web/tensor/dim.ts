@@ -29,7 +29,7 @@ const operations = [
   (left: number, right: number) => Math.floor(left / right),
 ];
 
-/** Shapes and ops accept it. Making a number of it pins the trace to that number. */
+/** The size of an axis. Shapes and ops accept it. Making a number of it pins the trace. */
 export class Dim {
   /** @internal */
   declare readonly word: number;

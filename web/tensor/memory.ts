@@ -55,6 +55,7 @@ export interface MemoryUse {
   reloadedBytes: number;
 }
 
+/** How much of the WebAssembly memory is in use, and how much has been moved out of it. */
 export function memory(): MemoryUse {
   return { heapBytes: core().memory.buffer.byteLength, ...heapUse() };
 }

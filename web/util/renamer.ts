@@ -59,6 +59,7 @@ function stepsOf(rules: RenameRules): Rename[] {
   return refuse(rules, 'an object, a Map, a list of [pattern, replacement] pairs or a function');
 }
 
+/** Maps names to names, as those of a checkpoint to those of a model. */
 export class Renamer {
   readonly #steps: Rename[];
 
