@@ -22,8 +22,8 @@ struct Forms {
 
 // The operations that are one instruction. For unsigned types, see `formOf`.
 constexpr Forms directForms[] = {
-    {Opcode::Neg, Op::F32x4Neg, Op::F64x2Neg, Op::I32x4Neg, Op::I64x2Neg},
-    {Opcode::Abs, Op::F32x4Abs, Op::F64x2Abs, Op::I32x4Abs, Op::I64x2Abs},
+    {Opcode::Neg, Op::None, Op::None, Op::I32x4Neg, Op::I64x2Neg},
+    {Opcode::Abs, Op::None, Op::None, Op::I32x4Abs, Op::I64x2Abs},
     {Opcode::Sqrt, Op::F32x4Sqrt, Op::F64x2Sqrt},
     {Opcode::Floor, Op::F32x4Floor, Op::F64x2Floor},
     {Opcode::Ceil, Op::F32x4Ceil, Op::F64x2Ceil},
@@ -119,6 +119,11 @@ Vector Arithmetic::unary(Opcode opcode, const Vector& value) {
   const bool isRounding = opcode >= Opcode::Floor && opcode <= Opcode::RoundEven;
   if (!isFloat(value.type) && (isRounding || (opcode == Opcode::Abs && !isSigned(value.type)))) {
     return value;
+  }
+  if (isFloat(value.type) && (opcode == Opcode::Neg || opcode == Opcode::Abs)) {
+    // The engine's own forms fetch or build the mask at each use.
+    const Vector sign = number(value.type, -0.0);
+    return map(opcode == Opcode::Neg ? Op::V128Xor : Op::V128Andnot, value, &sign);
   }
   return map(formOf(opcode, value.type), value);
 }

@@ -34,6 +34,7 @@ class Transfer {
     const bool isUniform = place_.step == 0 && place_.indices == nullptr;
     if (isUniform) lanes_ = {};
     Vector result = blank(kernel::valueTypeOf(place_.element), isUniform ? 0 : lanes_.count);
+    if (isWholeByteVector() && place_.element != DType::Int8) return spreadBytes(result);
     for (int part = 0; part < result.partCount(); ++part) {
       result.parts[part] = widen(loadPart(part * perPart_));
     }
@@ -47,7 +48,7 @@ class Transfer {
       store(arithmetic_->binary(combiner, load(), value), false);
       return;
     }
-    if (isBool && isContiguous() && !lanes_.isPartial() && lanes_.count == vectorBytes) {
+    if (isBool && isWholeByteVector()) {
       storeMaskBytes(arithmetic_->resizeMask(value, false));
       return;
     }
@@ -74,6 +75,10 @@ class Transfer {
  private:
   [[nodiscard]] bool isContiguous() const {
     return place_.step == size_ && place_.indices == nullptr;
+  }
+
+  [[nodiscard]] bool isWholeByteVector() const {
+    return size_ == 1 && isContiguous() && !lanes_.isPartial() && lanes_.count == vectorBytes;
   }
 
   // Whether every lane of the part that starts here exists, at a fixed step.
@@ -155,6 +160,25 @@ class Transfer {
     if (size_ == 1) packed = code_->vector(Op::I16x8ExtendLowI8x16S + sign, packed);
     if (size_ <= 2) packed = code_->vector(Op::I32x4ExtendLowI16x8S + sign, packed);
     return place_.element == DType::Bool ? code_->vector(Op::I32x4Neg, packed) : packed;
+  }
+
+  // Interleaves with zeros, or a mask with itself. These shuffles are single instructions.
+  Vector spreadBytes(Vector result) {
+    const bool isBool = place_.element == DType::Bool;
+    const auto widened = [&](Local packed, Bits picks, bool takesHigh) {
+      for (uint64_t& half : picks) half += takesHigh ? 0x0808080808080808U : 0;
+      const Local other = isBool ? packed : arithmetic_->constant(DType::Int32, 0).part(0);
+      return code_->shuffleBytes(packed, other, picks);
+    };
+    const Local bytes = isBool ? code_->vector(Op::I8x16Neg, loadWhole(0)) : loadWhole(0);
+    for (int part = 0; part < 4; part += 2) {
+      const Local pairs = widened(bytes, {0x1303120211011000U, 0x1707160615051404U}, part > 0);
+      for (const int half : {0, 1}) {
+        result.parts[part + half] =
+            widened(pairs, {0x1312030211100100U, 0x1716070615140504U}, half > 0);
+      }
+    }
+    return result;
   }
 
   void storeMaskBytes(const Vector& mask) {

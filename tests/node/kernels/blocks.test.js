@@ -228,3 +228,11 @@ test('an eager op serves short and long axes in any order', () => {
     assertSame(tensor.sum(1), expected, `${shape}`);
   }
 });
+
+test('whole vectors of bytes keep their order and their values', () => {
+  const bytes = Uint8Array.from({ length: 275 }, (_, index) => 37 * index);
+  const x = tj.tensor(bytes);
+  assertSame(x.astype('float32'), bytes, 'uint8');
+  const kept = bytes.map((value) => (value > 99 ? value : 0));
+  assertSame(tj.where(x.greater(99), x.astype('int32'), 0), kept, 'bool');
+});
