@@ -79,6 +79,8 @@ function jax({ api: { numpy, nn, lax, jit, grad } }, formula, operands) {
     concat: numpy.concatenate,
     var: numpy.var_,
     erf: lax.erf,
+    // Its constants are lazy, and fill no memory.
+    onesLike: undefined,
     cumulativeSum: numpy.cumsum,
     sum: (x, axis, options) => numpy.sum(x, axis, { keepdims: options?.keepDims }),
     slice: (x, starts, stops) => x.slice(...starts.map((start, axis) => [start, stops[axis]])),

@@ -73,7 +73,7 @@ const specCases = [
       },
     },
     plain: {
-      plain(_) {
+      plain() {
         const [specs, tree] = [layers(described), layers(described)];
         return () =>
           specs.every((layer, i) =>

@@ -7,7 +7,7 @@ import { tensorCases } from './tensor-cases.js';
 
 export const cases = [...tensorCases, ...hostCases];
 
-const warmUpMilliseconds = 12;
+const warmUpMilliseconds = 18;
 const sampleMilliseconds = 1.5;
 const sampleCount = 7;
 // A run that is this slow ends the sampling, as no better sample would change much.
