@@ -50,7 +50,7 @@ const runners = {
 };
 
 const pages = await projectFiles('*.md');
-const examples = await projectFiles(':(glob)examples/*.js');
+const examples = await projectFiles(':(glob)examples/*.[jt]s');
 
 for (const page of pages) {
   for (const { line, kind, code } of samplesOf(readFileSync(join(root, page), 'utf8'))) {
