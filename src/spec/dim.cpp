@@ -128,18 +128,20 @@ int64_t Dim::evaluate(std::span<const int64_t> symbols) const {
 }
 
 Dim Dim::substitute(const std::function<Dim(int)>& replacement) const {
-  Dim total = constant_;
+  int64_t constant = constant_;
+  std::vector<Term> total;
   for (const Term& term : terms()) {
     Dim product = term.coefficient;
     for (const Factor& factor : term.factors) {
-      product = product * (factor.symbol >= 0
-                               ? replacement(factor.symbol)
-                               : floorDivide(factor.numerator.substitute(replacement),
-                                             factor.divisor));
+      product =
+          product * (factor.symbol >= 0
+                         ? replacement(factor.symbol)
+                         : floorDivide(factor.numerator.substitute(replacement), factor.divisor));
     }
-    total = total + product;
+    constant = checkedAdd(constant, product.constant_);
+    for (const Term& part : product.terms()) addTerm(total, part);
   }
-  return total;
+  return {constant, std::move(total)};
 }
 
 std::string Dim::text(std::span<const std::string> names) const {

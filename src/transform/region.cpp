@@ -68,7 +68,8 @@ Regions extractRegions(Graph& graph, NodeId begin, bool takesAll, std::span<cons
       const auto [seen, isNew] = lastSeenIn.try_emplace(id, region);
       if (!isNew && seen->second >= region) continue;
       const Node& node = graph[id];
-      if (isInside(id) || isFreeToCopy(graph, node)) {
+      // A real factor must stay known as one, or its imaginary 0 would meet infinities.
+      if (isInside(id) || isFreeToCopy(graph, node) || ops::isPromotedReal({&graph, id})) {
         seen->second = region;
         members[region].push_back(id);
         pending.insert(pending.end(), node.operands.begin(), node.operands.end());

@@ -45,13 +45,12 @@ const common = [
 ];
 const rare = [
   (x, rows, turn) => assert.equal(scaled(x, { factor: turn }).dtype, 'float32'),
-  (x, rows) =>
-    assert.equal(
-      tj
-        .jit(() => x.add(total.value).mul(0).add(1).sum())()
-        .item(),
-      4 * rows,
-    ),
+  (x, rows) => {
+    const once = tj.jit(() => x.add(total.value).mul(0).add(1).sum());
+    assert.equal(once().item(), 4 * rows);
+    // Left alone, such traces would take a long run to fill the cache that all functions share.
+    once.clear();
+  },
   (x, rows) => assert.equal(tj.grad(predict)(params, x).b.sum().item(), 4 * rows),
   (x) => assert.throws(() => failing(x), tj.TraceError),
   (x) => assert.throws(() => checked(x), tj.ShapeError),

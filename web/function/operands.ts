@@ -75,6 +75,8 @@ export class Arguments {
   declare isTraced: boolean;
   /** An operand's type, a float or complex one if there is any. */
   declare private partner: TensorType | null;
+  /** Whether an operand has an integer dtype, which a whole number may have to fit. */
+  declare private hasIntegers: boolean;
   declare private itemCount: number;
   declare private temporaries: Tensor[] | null;
   declare private readonly parameters: Parameters;
@@ -83,6 +85,7 @@ export class Arguments {
     this.items = new Array<unknown>(args.length);
     this.isTraced = false;
     this.partner = null;
+    this.hasIntegers = false;
     this.itemCount = 0;
     this.temporaries = null;
     this.parameters = parameters;
@@ -132,6 +135,8 @@ export class Arguments {
       if (storage === recorder) this.isTraced = true;
       else if (!hasElements(operand)) throw storage.refusal!(this.parameters.opName);
       if (role !== Role.Indices && !this.partner?.isInexact) this.partner = type;
+      if (role === Role.Operand && !type.isInexact && type.dtype !== 'bool')
+        this.hasIntegers = true;
       return operand;
     }
     if (item instanceof Dim) {
@@ -179,7 +184,8 @@ export class Arguments {
     if (typeof item !== 'number') return item;
     const isSize = item >= 0 && item <= mostInt32 && Number.isInteger(item) && !Object.is(item, -0);
     if (role !== Role.Operand) return isSize ? new WholeNumber(item, null) : item;
-    const type = this.parameters.runTimeTypeOf(item, this.partner);
+    const mustFit = this.hasIntegers && Number.isInteger(item);
+    const type = mustFit ? null : this.parameters.runTimeTypeOf(item, this.partner);
     if (type) return this.own(fromNumber(type, item));
     // A size fits every integer dtype, or is checked. Other integers are checked as constants.
     return isSize && this.partner !== null ? new WholeNumber(item, null) : item;

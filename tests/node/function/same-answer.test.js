@@ -46,6 +46,18 @@ test('a trace from specs that caught the error of reading a size serves no call'
   assert.deepEqual(f(x), [3]);
 });
 
+test('a real factor of a complex state stays real in a staged loop', () => {
+  const double = (z) => tj.forLoop(tj.builtins.range(2), (each) => each.mul(2), z);
+  for (const f of [double, tj.jit(double)]) {
+    assert.deepEqual([...f(tj.complex([Infinity, 1], [0, -0])).data()], [Infinity, 0, 4, -0]);
+  }
+});
+
+test('a whole number that an integer operand cannot hold is refused beside a float too', () => {
+  const clip = (counts) => tj.clip(counts, 1e10, x);
+  for (const f of [clip, tj.jit(clip)]) assert.throws(() => f(tj.arange(3)), /cannot hold/);
+});
+
 test('a Variable that is made on the first call and kept is refused', () => {
   let total;
   const accumulate = tj.jit((t) => {
@@ -90,10 +102,7 @@ test('a reason says so when the new trace is tied to its size', () => {
     return f.explain();
   };
   const read = reasonOf((a, b) => a.add(b).div(b.shape[0]));
-  assert.match(
-    read,
-    /#2 args\[0\]: axis 0 changed from 3 to 1, and the size is read .*same-answer/,
-  );
+  assert.match(read, /#2 args\[0\]: axis 0 changed from 3 to 1, and the size is read as a number/);
   assert.match(read, /Use x\.dim\(0\)/);
   assert.doesNotMatch(read, /any size/);
   assert.match(
