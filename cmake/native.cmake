@@ -6,24 +6,32 @@ endif()
 
 treejit_sources(library_sources src/native)
 treejit_sources(cli_sources src/cli)
-if(NOT MPI_C_FOUND)
-  list(FILTER library_sources EXCLUDE REGEX "/ranks\\.cpp$")
-  list(FILTER cli_sources EXCLUDE REGEX "/shards\\.cpp$")
-endif()
+treejit_precompile(SOURCES ${library_sources} ${cli_sources})
+list(FILTER library_sources EXCLUDE REGEX "/ranks\\.cpp$")
+list(FILTER cli_sources EXCLUDE REGEX "/shards\\.cpp$")
 
 add_library(treejit STATIC ${library_sources})
 add_library(treejit::treejit ALIAS treejit)
 target_compile_features(treejit PUBLIC cxx_std_20)
 target_link_libraries(treejit PUBLIC treejit_formats PRIVATE treejit_warnings)
-if(MPI_C_FOUND)
-  target_link_libraries(treejit PRIVATE
-    $<BUILD_INTERFACE:MPI::MPI_C> $<INSTALL_INTERFACE:treejit::mpi>)
-  target_compile_definitions(treejit INTERFACE TREEJIT_HAS_MPI)
-endif()
 
 add_executable(treejit-run ${cli_sources})
 target_link_libraries(treejit-run PRIVATE treejit treejit_warnings)
-treejit_precompile(SOURCES ${library_sources} ${cli_sources})
+
+# Merely loading MPI can take a large part of a second, so only what uses it links it. treejit-run
+# hands --shard over to a second build of itself.
+if(MPI_C_FOUND)
+  add_library(treejit_ranks STATIC src/native/ranks.cpp)
+  add_library(treejit::ranks ALIAS treejit_ranks)
+  set_target_properties(treejit_ranks PROPERTIES EXPORT_NAME ranks)
+  target_compile_definitions(treejit_ranks INTERFACE TREEJIT_HAS_MPI)
+  target_link_libraries(treejit_ranks PUBLIC treejit
+    PRIVATE treejit_warnings $<BUILD_INTERFACE:MPI::MPI_C> $<INSTALL_INTERFACE:treejit::mpi>)
+
+  add_executable(treejit-run-ranks ${cli_sources} src/cli/shards.cpp)
+  target_link_libraries(treejit-run-ranks PRIVATE treejit_ranks treejit_warnings)
+  add_dependencies(treejit-run treejit-run-ranks)
+endif()
 include(cmake/install.cmake)
 
 if(NOT TREEJIT_SANITIZE)

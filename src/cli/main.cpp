@@ -1,7 +1,10 @@
 // treejit-run: runs a saved function on the tensors in data files.
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <new>
 #include <span>
 #include <vector>
@@ -56,25 +59,34 @@ Tree callAndReport(const LoadedFunction& function, const Tree& arguments, const 
   return results;
 }
 
-void run(const Options& options) {
+void runWhole(const Options& options) {
   const LoadedFunction function = openFunction(options);
   const std::vector<native::DataFile> files(options.inputs.begin(), options.inputs.end());
-  if (!options.shards) {
-    const Tree arguments = argumentsFrom(function.signature, files);
-    save(options.output, callAndReport(function, arguments, options, ""), function.resultJson);
-    return;
-  }
+  const Tree arguments = argumentsFrom(function.signature, files);
+  save(options.output, callAndReport(function, arguments, options, ""), function.resultJson);
+}
+
 #ifdef TREEJIT_HAS_MPI
+void runShard(const Options& options, char** /*commandLine*/) {
   const native::Ranks ranks;
+  const LoadedFunction function = openFunction(options);
+  const std::vector<native::DataFile> files(options.inputs.begin(), options.inputs.end());
   const Tree own = callAndReport(function, readShard(ranks, function, files, options), options,
                                  cat("rank ", ranks.rank(), " of ", ranks.count(), ": "));
   const Tree results = combineShards(ranks, function, own, options);
   if (ranks.rank() == 0) save(options.output, results, function.resultJson);
-#else
-  fail(ErrorKind::Device,
-       "--shard needs MPI, and this was built without it. Install mpich and build again.");
-#endif
 }
+#else
+// The build of this program that has MPI takes over the process.
+void runShard(const Options& /*options*/, char** commandLine) {
+  std::error_code unknown;
+  std::filesystem::path own = std::filesystem::read_symlink("/proc/self/exe", unknown);
+  if (unknown) own = commandLine[0];
+  execvp(own.replace_filename("treejit-run-ranks").c_str(), commandLine);
+  fail(ErrorKind::Device, "--shard needs ", own.string(),
+       ", which is built where MPI is installed.");
+}
+#endif
 
 }  // namespace
 }  // namespace treejit::cli
@@ -91,8 +103,10 @@ int main(int count, char** arguments) {
   try {
     if (options.wantsHelp) {
       std::fputs(usage, stdout);
+    } else if (options.shards) {
+      runShard(options, arguments);
     } else {
-      run(options);
+      runWhole(options);
     }
     return 0;
   } catch (const std::bad_alloc&) {

@@ -1,4 +1,4 @@
-// The processes of an MPI job. It exists where the library was built with MPI, which defines
+// The processes of an MPI job. It is in the target treejit::ranks, which defines
 // TREEJIT_HAS_MPI. Started without mpiexec, a process is the only rank.
 #pragma once
 

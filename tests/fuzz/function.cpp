@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <random>
 #include <vector>
 
 #include "backend/cpu/interpreter.h"
 #include "compile/compile.h"
 #include "function/saved.h"
 #include "fuzz.h"
+#include "graph/primitive.h"
 
 namespace {
 
@@ -70,3 +72,18 @@ void parse(std::string_view bytes) {
   const SavedFunction saved = decodeRecord(parts.record, parts.captures.size());
   for (const int64_t size : {5, 1, 0}) run(saved, size);
 }
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
+
+// Most changes of length end in the decoder. Small numbers in place get as far as the shape rules.
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
+  std::minstd_rand random(seed);
+  const size_t recordAt = packSavedFile({}).size();
+  if (size <= recordAt || random() % 4 == 0) return LLVMFuzzerMutate(data, size, room);
+  for (int left = 1 + static_cast<int>(random() % 4 / 3); left > 0; --left) {
+    data[recordAt + (random() % (size - recordAt))] = static_cast<uint8_t>(random() % 16);
+  }
+  return size;
+}
+// NOLINTEND(readability-identifier-naming)

@@ -12,6 +12,8 @@ namespace {
 
 // What a program's blocks may take of the first-level cache.
 constexpr int cacheBytes = 28 * 1024;
+// Wide vectors get through a shorter block so soon that dispatch costs more than the cache misses.
+constexpr int fewestGroups = groupLanes > 8 ? 16 : 8;
 // Below this, stepping through the program costs more than gathering from a longer axis.
 constexpr int shortestLaneAxis = 24;
 
@@ -52,7 +54,8 @@ Layout layoutOf(const BlockProgram& program, const kernel::Word* parameters) {
   Layout layout{.laneAxis = chooseLaneAxis(kernel, box)};
   const int groupBytes = groupLanes * program.widest;
   int groups = maxBlockGroups;
-  while (groups > 8 && groups * groupBytes > cacheBytes / program.blockCount) groups /= 2;
+  while (groups > fewestGroups && groups * groupBytes > cacheBytes / program.blockCount)
+    groups /= 2;
   layout.blockLanes = std::clamp(box.end[layout.laneAxis], 1, groups * groupLanes);
   if (storesMayCollide(kernel)) layout.blockLanes = 1;
 
