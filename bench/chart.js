@@ -25,7 +25,7 @@ export function drawChart(hosts) {
     label(
       16,
       26,
-      'Times as fast as the fastest peer, on one thread',
+      'Times as fast as the fastest peer, on one thread (logarithmic scale)',
       ' font-size="15" font-weight="bold"',
     ),
   );
@@ -41,7 +41,14 @@ export function drawChart(hosts) {
       const y = top + workloads.indexOf(workload) * rowHeight + host * (barHeight + 1);
       const [start, end] = [xOf(Math.min(1, ratio)), xOf(Math.max(1, ratio))];
       parts.push(box(start, y, end - start, barHeight, colours[host]));
-      parts.push(label(end + 5, y + 9, `${Number(ratio.toPrecision(2))}x`, ' font-size="10"'));
+      parts.push(
+        label(
+          end + 5,
+          y + 9,
+          `${Number(ratio.toPrecision(ratio < 100 ? 2 : 3))}x`,
+          ' font-size="10"',
+        ),
+      );
     }
   });
   workloads.forEach((workload, row) => {

@@ -1,8 +1,8 @@
 // Times one row on one library, in Node or in a page, and checks that the results are right.
 
-const warmUpMilliseconds = 400;
-const sampleMilliseconds = 25;
-const sampleCount = 21;
+const warmUpMilliseconds = 500;
+const sampleMilliseconds = 12;
+const sampleCount = 15;
 // Relative to a result's largest element. It admits float32 rounding, and no wrong formula.
 const tolerance = 1e-4;
 

@@ -5,7 +5,7 @@ import { median } from './measure.js';
 // For a time that a process can give only once.
 const freshProcesses = 5;
 // A time this long is steady enough without repeats.
-const longMilliseconds = 1000;
+const longMilliseconds = 500;
 
 export const figure = (value) => (value === undefined ? '' : String(Number(value.toPrecision(3))));
 export const times = (ratio) => (ratio === undefined ? '' : `${figure(ratio)}x`);

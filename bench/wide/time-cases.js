@@ -9,7 +9,7 @@ export const cases = [...tensorCases, ...hostCases];
 
 const warmUpMilliseconds = 18;
 const sampleMilliseconds = 1.5;
-const sampleCount = 7;
+const sampleCount = 5;
 // A run that is this slow ends the sampling, as no better sample would change much.
 const patienceMilliseconds = 60;
 const digestLength = 97;
