@@ -11,6 +11,7 @@ import { fontFiles, imgui } from './inspector-sources.js';
 export const zlib = {
   path: 'pool/main/z/zlib/zlib_1.3.dfsg+really1.3.1.orig.tar.gz',
   sha256: '60dd315c07f616887caa029408308a018ace66e3d142726a97db164b3b8f69fb',
+  upstream: 'https://github.com/madler/zlib/archive/refs/tags/v1.3.1.tar.gz',
 };
 
 const clang = ['-DCMAKE_C_COMPILER=clang', '-DCMAKE_CXX_COMPILER=clang++'];

@@ -8,14 +8,18 @@ import { capture, Failure, findProgram, step } from './process.js';
 import { digest, unlessDone } from './stamp.js';
 
 const suite = 'trixie';
-const publicArchive = 'https://deb.debian.org/debian/';
 
 /** The Debian mirror that apt is set up with, or undefined on other systems. */
 async function aptMirror() {
   if (!findProgram('apt-get')) return undefined;
-  const filter = ['Origin: Debian', 'Label: Debian'];
-  const found = await capture('apt-get', ['indextargets', '--format', '$(REPO_URI)', ...filter]);
-  return found.split('\n').find((line) => /^\w+:/.test(line));
+  // Without this flag, apt lists nothing until its first update.
+  const found = await capture('apt-get', [
+    'indextargets',
+    '--no-release-info',
+    '--format',
+    '$(REPO_URI)',
+  ]);
+  return found.split('\n').find((line) => /^\w+:.*\/debian\/$/.test(line));
 }
 
 // Private lists leave the system's apt settings alone, and need no privileges.
@@ -32,14 +36,17 @@ async function downloadWithApt(mirror, name, folder) {
   await capture('apt-get', [...settings, 'source', '--download-only', name], { cwd: folder });
 }
 
-async function downloadDirectly(path, target) {
-  const response = await fetch(publicArchive + path);
+async function downloadDirectly(url, target) {
+  const response = await fetch(url);
   if (!response.ok) throw new Failure(`Cannot fetch ${response.url}: ${response.status}`);
   writeFileSync(target, Buffer.from(await response.arrayBuffer()));
 }
 
-/** Resolves to the folder of the unpacked archive, which is at `path` in Debian's pool. */
-export async function debianSource({ path, sha256 }) {
+/**
+ * Resolves to the folder of the unpacked archive, which is at `path` in Debian's pool. Other
+ * systems take the same release from `upstream`, where it is packed differently.
+ */
+export async function debianSource({ path, sha256, upstream }) {
   const name = basename(dirname(path));
   const folder = join(userCache, `${name}-${digest(sha256)}`);
   await unlessDone(join(folder, '.complete'), sha256, () =>
@@ -49,8 +56,10 @@ export async function debianSource({ path, sha256 }) {
       rmSync(folder, { recursive: true, force: true });
       mkdirSync(downloads, { recursive: true });
       const mirror = await aptMirror();
-      await (mirror ? downloadWithApt(mirror, name, downloads) : downloadDirectly(path, archive));
-      if (createHash('sha256').update(readFileSync(archive)).digest('hex') !== sha256) {
+      await (mirror
+        ? downloadWithApt(mirror, name, downloads)
+        : downloadDirectly(upstream, archive));
+      if (mirror && createHash('sha256').update(readFileSync(archive)).digest('hex') !== sha256) {
         throw new Failure(`${archive} does not have the expected SHA-256.`);
       }
       await capture('tar', ['-xf', archive, '-C', folder, '--strip-components=1']);
