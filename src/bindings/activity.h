@@ -6,6 +6,6 @@
 namespace treejit::bindings {
 
 // Null unless an inspector is open, or `record()` was called.
-extern CallLog* activeCallLog;
+extern constinit CallLog* activeCallLog;
 
 }  // namespace treejit::bindings

@@ -17,7 +17,7 @@ namespace treejit::bindings {
 const Host& javaScriptHost() {
   static const Host host = [](int callback, std::span<std::byte* const> tensors,
                               std::span<const int64_t> shapes) {
-    serveHostStep(callback, tensors.data(), shapes.data());
+    serveHostStep(callback, static_cast<const void*>(tensors.data()), shapes.data());
   };
   return host;
 }

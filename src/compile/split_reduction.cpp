@@ -13,7 +13,6 @@ namespace {
 using kernel::Builder;
 using kernel::Instruction;
 using kernel::Kernel;
-using kernel::noValue;
 using kernel::Opcode;
 using kernel::ValueId;
 

@@ -46,16 +46,11 @@ uint64_t bitsOf(DType type, double value) {
 
 double numberOf(DType type, uint64_t bits) {
   switch (type) {
-    case DType::Float64:
-      return std::bit_cast<double>(bits);
-    case DType::Float32:
-      return std::bit_cast<float>(static_cast<uint32_t>(bits));
-    case DType::Int32:
-      return static_cast<int32_t>(bits);
-    case DType::Int64:
-      return static_cast<double>(static_cast<int64_t>(bits));
-    default:
-      return static_cast<double>(bits);
+    case DType::Float64: return std::bit_cast<double>(bits);
+    case DType::Float32: return std::bit_cast<float>(static_cast<uint32_t>(bits));
+    case DType::Int32: return static_cast<int32_t>(bits);
+    case DType::Int64: return static_cast<double>(static_cast<int64_t>(bits));
+    default: return static_cast<double>(bits);
   }
 }
 
@@ -63,18 +58,14 @@ uint64_t identityOf(Opcode combiner, DType type) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const uint64_t largest = isSigned(type) ? allBits(type) >> 1U : allBits(type);
   switch (combiner) {
-    case Opcode::Mul:
-      return bitsOf(type, 1);
-    case Opcode::And:
-      return allBits(type);
+    case Opcode::Mul: return bitsOf(type, 1);
+    case Opcode::And: return allBits(type);
     case Opcode::Min:
-    case Opcode::PseudoMin:
-      return isFloat(type) ? bitsOf(type, infinity) : largest;
+    case Opcode::PseudoMin: return isFloat(type) ? bitsOf(type, infinity) : largest;
     case Opcode::Max:
     case Opcode::PseudoMax:
       return isFloat(type) ? bitsOf(type, -infinity) : allBits(type) ^ largest;
-    default:
-      return 0;
+    default: return 0;
   }
 }
 

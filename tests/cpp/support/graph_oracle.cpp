@@ -18,7 +18,10 @@ void forEachIndex(const Index& shape, const std::function<void(const Index&)>& v
   for (const int64_t size : shape) count *= size;
   for (Index index(shape.size()); count > 0; --count) {
     visit(index);
-    for (size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      if (++index[axis] < shape[axis]) break;
+      index[axis] = 0;
+    }
   }
 }
 

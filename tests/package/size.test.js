@@ -1,0 +1,11 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { mainEntrySizes } from '../../bench/size.js';
+
+// Just above today's size, so that growth is a decision. The aim is lower: see docs/performance.md.
+const ceilingKilobytes = 325;
+
+test('the main entry has not grown', async () => {
+  const { browserBundle } = await mainEntrySizes();
+  assert.ok(browserBundle < ceilingKilobytes, `${browserBundle} KB gzipped`);
+});
