@@ -11,20 +11,25 @@ export const ranges = {
   s23: [(masses[2] + masses[3]) ** 2, (parentMass - masses[1]) ** 2],
 };
 
-const draw = tj.jit(function draw(key, parameters) {
-  const uniform = (source, [min, max]) =>
-    tj.random.uniform(source, [candidatesPerDraw], { min, max, dtype: 'float64' });
-  const [first, second, third] = tj.random.split(key, 3);
+const uniform = (key, [min, max]) =>
+  tj.random.uniform(key, [candidatesPerDraw], { min, max, dtype: 'float64' });
+
+const drawUniform = tj.jit(function drawUniform(key) {
+  const [first, second] = tj.random.split(key, 3);
   const pairs = { s12: uniform(first, ranges.s12), s23: uniform(second, ranges.s23) };
-  const isPhysical = helicityCosine(pairs, [1, 2, 3]).abs().less(1);
-  if (parameters === null) return { pairs, isKept: isPhysical };
-  const isAccepted = uniform(third, [0, intensityBound]).less(intensity(parameters, pairs));
-  return { pairs, isKept: isPhysical.logicalAnd(isAccepted) };
+  return { pairs, isKept: helicityCosine(pairs, [1, 2, 3]).abs().less(1) };
+});
+
+const drawDecays = tj.jit(function drawDecays(key, parameters) {
+  const { pairs, isKept } = drawUniform(key);
+  const heights = uniform(tj.random.split(key, 3)[2], [0, intensityBound]);
+  return { pairs, isKept: isKept.logicalAnd(heights.less(intensity(parameters, pairs))) };
 });
 
 function* keptPoints(seed, parameters) {
   for (let round = 0; ; round++) {
-    const { pairs, isKept } = draw(tj.random.foldIn(tj.random.key(seed), round), parameters);
+    const key = tj.random.foldIn(tj.random.key(seed), round);
+    const { pairs, isKept } = parameters ? drawDecays(key, parameters) : drawUniform(key);
     yield [pairs.s12.data(), pairs.s23.data(), isKept.data()];
   }
 }

@@ -11,26 +11,32 @@ const bins = 60;
 
 // The weight in each bin of s12 and of s23.
 const histograms = tj.jit(
-  function histograms({ pairs, weight }, parameters) {
-    const weights = parameters ? weight.mul(intensity(parameters, pairs)) : weight;
+  function histograms({ pairs, weight }) {
     const fill = (s, [low, high]) => {
       const bin = s
         .sub(low)
         .mul(bins / (high - low))
         .astype('int32');
-      return tj.zeros([bins], 'float64').scatterAdd(bin, weights, 0);
+      return tj.zeros([bins], 'float64').scatterAdd(bin, weight, 0);
     };
     return { s12: fill(pairs.s12, ranges.s12), s23: fill(pairs.s23, ranges.s23) };
   },
   { dynamic: 'batch' },
 );
 
+const reweighted = tj.jit(
+  function reweighted({ pairs, weight }, parameters) {
+    return { pairs, weight: weight.mul(intensity(parameters, pairs)) };
+  },
+  { dynamic: 'batch' },
+);
+
 function plotProjections({ data, monteCarlo }, parameters) {
-  const total = (batches, model) =>
-    Array.from(batches, (batch) => histograms(batch, model)).reduce((a, b) =>
-      tj.nest.map(tj.add, a, b),
-    );
-  const [seen, expected] = [total(data, null), total(monteCarlo, parameters)];
+  const total = (parts) => parts.reduce((a, b) => tj.nest.map(tj.add, a, b));
+  const seen = total(data.map((batch) => histograms(batch)));
+  const expected = total(
+    Array.from(monteCarlo, (batch) => histograms(reweighted(batch, parameters))),
+  );
   const panels = Object.entries(ranges).map(([name, [low, high]]) => {
     const x = Array.from({ length: bins }, (_, bin) => low + ((bin + 0.5) * (high - low)) / bins);
     const fitted = expected[name].mul(seen[name].sum().div(expected[name].sum()));

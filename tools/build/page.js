@@ -32,6 +32,8 @@ export async function bundlePage() {
     format: 'esm',
     target: 'es2022',
     minify: true,
+    // The inspector lists jitted functions by name.
+    keepNames: true,
     // The page's import map supplies these, so that the examples and the inspector share one core.
     external: ['treejit', 'treejit/*'],
     plugins: [examplesAsText],
