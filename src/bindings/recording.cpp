@@ -125,17 +125,17 @@ EMSCRIPTEN_KEEPALIVE uintptr_t beginTrace(double function) {
   return reply.address();
 }
 
-// Takes the signature of the results, the output nodes, the result sizes and, if it has changed,
-// the signature of the call. Gives the trace's number and form.
+// Takes the output nodes, the result sizes, the signature of the results unless the trace is eager
+// and, if it has changed, the signature of the call. Gives the trace's number and form.
 EMSCRIPTEN_KEEPALIVE uintptr_t finishTrace(bool servesCall) {
   Recording& recording = innermostRecording();
   Request request(&recording.sizes);
-  Signature results = request.signature();
   for (int32_t left = request.integer(); left > 0; --left) {
     recording.graph().outputs.push_back(recording.value(request).id);
   }
   std::vector<Dim> sizes(static_cast<size_t>(request.integer()));
   for (Dim& size : sizes) size = request.size();
+  Signature results = request.hasMore() ? request.signature() : Signature();
   if (request.hasMore()) recording.tracing->signature() = request.signature();
   const Trace& trace = recording.tracing->finish(std::move(results), std::move(sizes), servesCall);
   return Reply().add(trace.number).add(trace.form).address();

@@ -112,7 +112,10 @@ void Tracing::addInputs(const std::vector<AxisSpec>& chosen) {
 Trace& Tracing::finish(Signature results, std::vector<Dim> resultSizes, bool servesCall) {
   const double traced = milliseconds();
   if (function_->options().isKeyedByGraph) {
-    signature() = {.leaves = {{.text = encodeGraph(graph_)}}};
+    ByteEncoder key;
+    key.graph(graph_);
+    for (const Dim& size : resultSizes) key.size(size);
+    signature() = {.leaves = {{.text = std::move(key.bytes)}}};
     if (Trace* known = function_->find(signature())) return *known;
   }
   Trace& trace = *trace_;

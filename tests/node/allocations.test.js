@@ -15,6 +15,7 @@ const bounds = {
   'eager op': { script: 1000, results: 1024 },
   'jitted call': { script: 750, results: 1024 },
   'gradient step': { script: 1000, results: 64 * 64 * 4 },
+  'eager grad': { script: 16_000, results: 1024 },
   '100 leaves': { script: 20_000, results: 4096 },
 };
 

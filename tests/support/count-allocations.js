@@ -20,11 +20,13 @@ const affine = (x) => x.mul(2).add(1);
 const onOne = tj.jit(affine);
 const onTree = tj.jit((tree) => tj.nest.map(affine, tree));
 const step = tj.jit(tj.grad((w, x) => tj.nn.softmax(x.matmul(w).tanh()).square().sum()));
+const eagerStep = tj.grad((x) => x.tanh().square().sum());
 
 const workloads = {
   'eager op': (finish) => finish(small.add(small)),
   'jitted call': (finish) => finish(onOne(small)),
   'gradient step': (finish) => finish(step(large, large)),
+  'eager grad': (finish) => finish(eagerStep(small)),
   '100 leaves'(finish) {
     for (const { b, w } of onTree(layers)) {
       finish(b);

@@ -1,6 +1,5 @@
 // cond: one of two functions, chosen now or when the trace runs.
 import { requireFunction } from '../checks.js';
-import { raw } from '../core/index.js';
 import { inTrace } from '../function/in-trace.js';
 import { unpromised } from '../function/outline.js';
 import { recorder } from '../function/recorder.js';
@@ -40,7 +39,7 @@ function pair(sides: [unknown, unknown], path: () => string): Tensor[] {
 
 function stageBranch(test: Tensor, onTrue: () => unknown, onFalse: () => unknown): unknown {
   const { claims } = recorder!;
-  const branch = raw<ControlExports>().beginBranch();
+  const branch = recorder!.core<ControlExports>().beginBranch();
   const claimCount = claims.length;
   const [[leaves, structure], trueCells] = inRegion(() =>
     flattenNamed(unpromised(onTrue()), 'result'),

@@ -1,6 +1,5 @@
 // The part of a trace that is the body of a loop or a side of a branch. Variables and the order of
 // effects cross into it as cells, when it first touches them.
-import { raw } from '../core/index.js';
 import { LimitError } from '../errors.js';
 import { recorder, type Cell } from '../function/recorder.js';
 import { Request } from '../function/wire.js';
@@ -27,11 +26,12 @@ export function exchange(
   call: (core: ControlExports) => number,
   words: readonly number[] = [],
 ): Tensor[] {
+  const core = recorder!.core<ControlExports>();
   const request = new Request();
   for (const list of lists) recorder!.writeValues(request, list, 'Control flow');
   for (const word of words) request.add(word);
   request.send();
-  return recorder!.readValues(call(raw<ControlExports>()));
+  return recorder!.readValues(call(core));
 }
 
 /** What a cell held outside a region, at its start, and at its end. */

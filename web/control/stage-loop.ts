@@ -1,5 +1,4 @@
 // Records one loop in the open trace.
-import { raw } from '../core/index.js';
 import { recorder } from '../function/recorder.js';
 import { Dim, type Size } from '../tensor/dim.js';
 import { share, type Tensor } from '../tensor/tensor.js';
@@ -26,13 +25,13 @@ export interface LoopPlan {
 export function stageLoop(state: LoopState, plan: LoopPlan): Tensor[] {
   const recording = recorder!;
   const { own, length, sequences = [], reverse = false, locals = [] } = plan;
-  const loop = raw<ControlExports>().beginLoop();
+  const loop = recording.core<ControlExports>().beginLoop();
   const enter = (values: readonly Tensor[], areSequences = false) =>
     exchange([values], (core) => core.enterLoop(loop, areSequences));
   const claimCount = recording.claims.length;
   const given = state.leaves;
 
-  for (let initial = given; ; raw<ControlExports>().restartLoop(loop)) {
+  for (let initial = given; ; recording.core<ControlExports>().restartLoop(loop)) {
     // A number that the body hands on as it is stays out of the loop.
     const carried = [...initial.keys()].filter(
       (at) => isTensor(initial[at]) && !isWeak(initial[at]),

@@ -5,7 +5,6 @@ import type { ControlExports } from '../control/regions.js';
 import { stageLoop } from '../control/stage-loop.js';
 import type { LoopState } from '../control/state.js';
 import { describe, disagreement, flagOf, isAlike } from '../control/values.js';
-import { raw } from '../core/index.js';
 import { DTypeError, OutOfRangeError, ShapeError, TraceError, ValueError } from '../errors.js';
 import { recorder } from '../function/recorder.js';
 import { Reply } from '../function/wire.js';
@@ -61,7 +60,7 @@ export function stageStreamLoop(
 ): unknown {
   const layout = layoutInTrace(iterator);
   const locals = layout.openSizes.map(() =>
-    new Reply(raw<ControlExports>().addLocalSize()).number(),
+    new Reply(recorder!.core<ControlExports>().addLocalSize()).number(),
   );
   const facts: ResultType[] = [['bool', []], ...locals.map((): ResultType => ['int32', []])];
   const peek = () =>

@@ -10,7 +10,7 @@ import { Binding } from './binding.js';
 import type { TraceCache } from './cache.js';
 import { Outline } from './outline.js';
 import { build, type CallFacts } from './template.js';
-import { checkArguments } from './trace.js';
+import { checkArguments, type TraceRecord } from './trace.js';
 import { Variable } from './variable.js';
 import { hashOfTokens, sameTokens, Walk } from './walk.js';
 import { Request } from './wire.js';
@@ -156,8 +156,9 @@ const noFacts: CallFacts = { variables: null, resultSizes: [] };
 export function run(
   binding: Binding,
   walk: Pick<Walk, 'inputs' | 'variables' | 'streams' | 'temporaries'>,
+  record: Omit<TraceRecord, 'number' | 'form' | 'sizeCount'> = binding.record,
 ): unknown {
-  const { captures, template, writes, effects } = binding.record;
+  const { captures, template, writes, effects } = record;
   const { inputs, variables, temporaries } = walk;
   for (let index = 0; index < captures.length; index++) {
     const capture = captures[index]!;

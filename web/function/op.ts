@@ -41,14 +41,13 @@ class Op {
   }
 
   #record(recording: Recorder, args: readonly unknown[]): Tensor | Tensor[] {
-    const core = raw<RecordingExports>();
     if (this.#address === 0) {
       new Request().text(this.name).send();
-      this.#address = core.opNamed();
+      this.#address = raw<RecordingExports>().opNamed();
       if (this.#address === 0) throw new InternalError(`The core has no op ${this.name}.`);
     }
-    writeArguments(recording, args, this.name).send();
-    const results = recording.readValues(core.recordOp(this.#address));
+    const request = writeArguments(recording, args, this.name);
+    const results = recording.askValues('recordOp', this.#address, request);
     return this.#givesList ? results : results[0]!;
   }
 

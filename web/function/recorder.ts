@@ -15,6 +15,7 @@ import {
   type Storage,
 } from '../tensor/tensor.js';
 import type { TensorType } from '../tensor/type.js';
+import { askCore, type Question, type Transcript } from './transcript.js';
 import { Variable } from './variable.js';
 import { Reply, Request } from './wire.js';
 
@@ -23,10 +24,8 @@ export interface RecordingExports {
   beginTrace(functionId: number): number;
   finishTrace(servesCall: boolean): number;
   endTrace(): void;
-  addCapture(): number;
   addConstant(value: number, dtype: number): number;
   opNamed(): number;
-  recordOp(op: number): number;
   pinSize(): number;
   combineSizes(operation: Operation): number;
   spellSize(): number;
@@ -58,6 +57,20 @@ export function outsideTraces<Result>(body: () => Result): Result {
   }
 }
 
+interface TypedNode {
+  readonly node: number;
+  readonly type: TensorType;
+}
+
+function readNodes(address: number): TypedNode[] {
+  const reply = new Reply(address);
+  const nodes = [];
+  for (let left = reply.number(); left > 0; left--) {
+    nodes.push({ node: reply.number(), type: recorder!.typeOf(reply.dtype(), reply.list()) });
+  }
+  return nodes;
+}
+
 export class Recorder implements Storage, SizeOwner {
   /** What the function reached by closure, in the order of their inputs. Tensors are own handles. */
   readonly captures: (Tensor | Variable)[] = [];
@@ -81,26 +94,45 @@ export class Recorder implements Storage, SizeOwner {
   readonly #types = new Map<string, TensorType>();
   readonly #outer = recorder;
   readonly #name: string;
-  readonly #foldsScalars: boolean;
+  readonly #transcript: Transcript | undefined;
   #isOpen = true;
 
-  /** Follows `beginTrace`. A graph that is to serve other captures must not fold any into itself. */
-  static open(name: string, foldsScalars: boolean): Recorder {
-    return (recorder = new Recorder(name, foldsScalars));
+  /** Follows `beginTrace`, unless the trace is an eager one, whose transcript sees to that. */
+  static open(name: string, transcript?: Transcript): Recorder {
+    return (recorder = new Recorder(name, transcript));
   }
 
-  private constructor(name: string, foldsScalars: boolean) {
-    this.#foldsScalars = foldsScalars;
+  private constructor(name: string, transcript: Transcript | undefined) {
+    this.#transcript = transcript;
     this.#name = name;
   }
 
   close(): void {
-    raw<RecordingExports>().endTrace();
+    if (this.#transcript?.hasBegun !== false) raw<RecordingExports>().endTrace();
     recorder = this.#outer;
     this.#isOpen = false;
     // A traced tensor that escapes should not keep all this alive.
-    for (const map of [this.cells, this.passed, this.#capturedNodes, this.#types]) map.clear();
+    for (const map of [this.cells, this.passed, this.#capturedNodes, this.#types]) {
+      if (map.size > 0) map.clear();
+    }
     this.upcoming = null;
+  }
+
+  /** What `read` makes of the answer. It may be called once for many traces. */
+  ask<Answer>(
+    question: Question,
+    argument: number,
+    request: Request,
+    read: (answer: number) => Answer,
+  ): Answer {
+    if (this.#transcript) return this.#transcript.ask(question, argument, request, read);
+    return read(askCore(question, argument, request));
+  }
+
+  /** For any other request that adds to this trace. Call it before sending that. */
+  core<Exports>(): Exports {
+    this.#transcript?.leave();
+    return raw<Exports>();
   }
 
   retain(): void {}
@@ -128,7 +160,8 @@ export class Recorder implements Storage, SizeOwner {
     if (tensor.storage === this) return tensor.offset;
     requireElements(tensor, place);
     const { rank, dtype, storage } = tensor;
-    if (this.#foldsScalars && rank === 0 && storage instanceof Block && foldable.includes(dtype)) {
+    // The graph of an eager trace is to serve other captures too.
+    if (!this.#transcript && rank === 0 && storage instanceof Block && foldable.includes(dtype)) {
       return raw<RecordingExports>().addConstant(Number(tensor.item()), dtypes.indexOf(dtype));
     }
     let node = this.#capturedNodes.get(tensor);
@@ -140,8 +173,7 @@ export class Recorder implements Storage, SizeOwner {
   }
 
   #capture(source: Tensor | Variable): number {
-    new Request().type(source.type).send();
-    const node = raw<RecordingExports>().addCapture();
+    const node = this.ask('addCapture', 0, new Request().type(source.type), Number);
     this.captures.push(source);
     this.captureNodes.push(node);
     return node;
@@ -174,13 +206,21 @@ export class Recorder implements Storage, SizeOwner {
 
   /** Reads what `Recording::reply` wrote. */
   readValues(address: number): Tensor[] {
-    const reply = new Reply(address);
-    const values = [];
-    for (let left = reply.number(); left > 0; left--) {
-      const node = reply.number();
-      values.push(handOver(new Tensor(this.typeOf(reply.dtype(), reply.list()), this, node)));
+    return this.#tensorsOf(readNodes(address));
+  }
+
+  /** `ask` and `readValues`. */
+  askValues(question: Question, argument: number, request: Request): Tensor[] {
+    return this.#tensorsOf(this.ask(question, argument, request, readNodes));
+  }
+
+  #tensorsOf(nodes: readonly TypedNode[]): Tensor[] {
+    const tensors = new Array<Tensor>(nodes.length);
+    for (let index = 0; index < nodes.length; index++) {
+      const { node, type } = nodes[index]!;
+      tensors[index] = handOver(new Tensor(type, this, node));
     }
-    return values;
+    return tensors;
   }
 
   /** A Variable that exists only in this trace. */

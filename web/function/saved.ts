@@ -116,6 +116,7 @@ export function openFile(file: Uint8Array) {
     return writes.includes(index) ? new Variable(value) : value;
   });
   const inline = (inputs: readonly unknown[]): Tensor[] => {
+    recorder!.core();
     recorder!.writeValues(new Request(), inputs.map(asTensor) as Tensor[], name).send();
     return recorder!.readValues(core.inlineRecord(record, captureBytes));
   };

@@ -41,7 +41,6 @@ export interface Traceable {
   readonly body: (...args: unknown[]) => unknown;
   /** Every Variable that one of its traces has reached by closure. */
   readonly captured: WeakSet<Variable>;
-  readonly isKeyedByGraph?: boolean;
   lookahead?: Lookahead | null;
 }
 
@@ -125,7 +124,8 @@ function callUnchanged({ name, body }: Traceable, args: unknown[], isOpaque: Lea
   );
 }
 
-function describeResults(results: Outline, isOpaque: LeafTest, recording: Recorder) {
+/** The start of the request of `finishTrace`, and how to make a call's results of its outputs. */
+export function describeResults(results: Outline, recording: Recorder, isOpaque?: LeafTest) {
   const outputs: Tensor[] = [];
   const sizes: number[] = [];
   const leaves = results.leaves.map((leaf, index): LeafTemplate => {
@@ -160,12 +160,25 @@ function describeResults(results: Outline, isOpaque: LeafTest, recording: Record
       );
     }
     const isStatic = [Variable, Spec, Opaque].some((Class) => leaf instanceof Class);
-    if (isObject(leaf) && !isStatic && !isOpaque(leaf)) {
+    if (isObject(leaf) && !isStatic && !isOpaque?.(leaf)) {
       throw unregistered(leaf, results.pathOf(index));
     }
     return constant(leaf);
   });
-  return { outputs, sizes, template: templateOf(results.skeleton, leaves) };
+  const writes: (Variable | number | null)[] = [];
+  for (const { value, target } of recording.writes.length > 0 ? new Set(recording.writes) : []) {
+    if (target === null) continue;
+    outputs.push(value);
+    writes.push(target);
+  }
+  if (recording.token) {
+    outputs.push(recording.token.value);
+    writes.push(null);
+  }
+  const request = recording.writeValues(new Request(), outputs, 'result').list(sizes);
+  const template = templateOf(results.skeleton, leaves);
+  const effects = recording.token && recording.effects;
+  return { request, template, writes, effects, sizeCount: sizes.length };
 }
 
 // Out here, so that the closure holds nothing else.
@@ -181,8 +194,7 @@ export function trace(
   // A function that makes Variables runs twice. If it kept one for its next call, which a trace
   // cannot do, the second run meets that Variable and fails.
   return (
-    attempt(owner, args, site, servesCall, !owner.isKeyedByGraph) ??
-    attempt(owner, args, site, servesCall, false)!
+    attempt(owner, args, site, servesCall, true) ?? attempt(owner, args, site, servesCall, false)!
   );
 }
 
@@ -196,27 +208,17 @@ function attempt(
   const core = raw<RecordingExports>();
   writeCall(new Request().text(site), args, owner.captured).send();
   const inputSizes = new Reply(core.beginTrace(owner.id));
-  const recording = Recorder.open(owner.name, !owner.isKeyedByGraph);
+  const recording = Recorder.open(owner.name);
   try {
     const standIns = args.fill(standInsFor(args, recording, inputSizes, owner)) as unknown[];
     const opaque = new Set(args.leaves.map((leaf) => leaf instanceof Opaque && leaf.value));
     const isOpaque = (value: unknown) => opaque.has(value);
     recording.upcoming = takeUpcoming(owner, args, standIns);
     const results = new Outline(callUnchanged(owner, standIns, isOpaque), 'result', isOpaque);
-    const { outputs, sizes, template } = describeResults(results, isOpaque, recording);
+    const { request, ...ending } = describeResults(results, recording, isOpaque);
     const cells = [...recording.cells.values()];
     if (stopsAtNewVariables && cells.some(({ target }) => target === null)) return null;
 
-    const writes: (Variable | number | null)[] = [];
-    for (const { value, target } of new Set(recording.writes)) {
-      if (target === null) continue;
-      outputs.push(value);
-      writes.push(target);
-    }
-    if (recording.token) {
-      outputs.push(recording.token.value);
-      writes.push(null);
-    }
     let reachesArgument = false;
     for (const variable of recording.cells.keys()) {
       if (variable.current.storage === recording) continue;
@@ -224,14 +226,11 @@ function attempt(
       owner.captured.add(variable);
     }
 
-    const request = results.write(new Request());
-    recording.writeValues(request, outputs, 'result').list(sizes);
+    results.write(request);
     if (reachesArgument) writeCall(request, args, owner.captured);
     request.send();
     const [number, form] = new Reply(core.finishTrace(servesCall)).list(2) as [number, number];
-    const captures = recording.captures.splice(0);
-    const effects = recording.token && recording.effects;
-    return { number, form, captures, template, writes, effects, sizeCount: sizes.length };
+    return { number, form, captures: recording.captures.splice(0), ...ending };
   } finally {
     releaseCaptures(recording.captures);
     recording.close();

@@ -1,7 +1,7 @@
 // Requests to the core and its replies, as the lists of numbers that src/bindings/wire.h reads.
 import { raw } from '../core/index.js';
 import { dtypes, type DType } from '../tensor/dtype.js';
-import type { TensorType } from '../tensor/type.js';
+import { mix, type TensorType } from '../tensor/type.js';
 import { viewsTo } from '../tensor/views.js';
 
 /** A size of a spec: a word, a name, or null for any. */
@@ -47,6 +47,28 @@ export class Request {
       else this.add(size ?? anySize);
     }
     return this;
+  }
+
+  get length(): number {
+    return this.#words.length;
+  }
+
+  hash(seed: number): number {
+    const words = this.#words;
+    // The factor brings fractions into the bits that count.
+    for (let index = 0; index < words.length; index++) {
+      seed = (Math.imul(seed, 0x01000193) + ((words[index]! * 65599) | 0)) | 0;
+    }
+    return mix(seed, words.length);
+  }
+
+  equals(other: Request): boolean {
+    const words = this.#words;
+    const others = other.#words;
+    for (let index = 0; index < words.length; index++) {
+      if (!Object.is(words[index], others[index])) return false;
+    }
+    return words.length === others.length;
   }
 
   /** Hands it to the core, for the binding that is called next. */

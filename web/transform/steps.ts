@@ -1,16 +1,9 @@
 // The core's steps of the transforms, on flat lists of tensors in the open trace.
-import { raw } from '../core/index.js';
 import { recorder } from '../function/recorder.js';
 import { Reply, Request } from '../function/wire.js';
 import type { Tensor } from '../tensor/tensor.js';
 
-/** src/bindings/transforms.cpp */
-interface TransformExports {
-  applyTransformStep(step: Step): number;
-  encodeOpenGraph(): number;
-}
-
-/** The numbering of TransformStep there. */
+/** The numbering of TransformStep in src/bindings/transforms.cpp. */
 export const enum Step {
   Watch,
   StopGradient,
@@ -32,12 +25,13 @@ export function applyStep(
 ): Tensor[] {
   const request = new Request();
   for (let index = 0; index < 3; index++) recorder!.writeValues(request, lists[index] ?? [], place);
-  request.list(integers).send();
-  return recorder!.readValues(raw<TransformExports>().applyTransformStep(step));
+  return recorder!.askValues('applyTransformStep', step, request.list(integers));
 }
+
+const readBytes = (address: number) => Int8Array.from(new Reply(address).list());
 
 /** Bytes for `Step.Replay`, whose inputs are the open trace's. */
 export function encodeOpenGraph(outputs: readonly Tensor[]): Int8Array {
-  recorder!.writeValues(new Request(), outputs, place).send();
-  return Int8Array.from(new Reply(raw<TransformExports>().encodeOpenGraph()).list());
+  const request = recorder!.writeValues(new Request(), outputs, place);
+  return recorder!.ask('encodeOpenGraph', 0, request, readBytes);
 }
