@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as tj from 'treejit';
+import { crossingsOf } from '../support/count-crossings.js';
 
 const { spec } = tj;
 
@@ -85,4 +86,28 @@ test('a check inside a trace holds for later calls, and pins nothing', () => {
   for (const n of [3, 4, 9]) assert.equal(f(tj.ones([n]), tj.ones([n])).item(), n);
   assert.equal(f.stats().traces, 1);
   assert.throws(() => f(tj.ones([3]), tj.ones([4])), /got float32\[4\].*which is 3/);
+});
+
+test('assertCompatible asks the core once for a fit, and still refuses every near miss', () => {
+  const specs = (name = 'n') => ({ x: spec(['n', 2]), y: spec([name]), mode: 'train' });
+  const values = (rows) => ({ x: tj.zeros([rows, 2]), y: new Float32Array(rows), mode: 'train' });
+  const [three, four] = [values(3), values(4)];
+  const check = () => [three, four, three].forEach((each) => tj.assertCompatible(specs(), each));
+  check();
+  assert.deepEqual(crossingsOf(check), {});
+  tj.assertCompatible(specs('m'), { ...three, y: four.y });
+  const misses = [
+    { ...three, y: four.y },
+    { ...three, y: new Int32Array(3) },
+    { ...three, x: tj.variable(tj.zeros([3, 3])) },
+    { ...three, x: spec([3, 2], 'int32') },
+    { ...three, mode: 'test' },
+    { ...three, more: 1 },
+  ];
+  for (const miss of [...misses, ...misses]) {
+    check();
+    assert.throws(() => tj.assertCompatible(specs(), miss), tj.TreejitError);
+  }
+  three.x = three;
+  assert.throws(() => tj.assertCompatible(specs(), three), { path: 'values.x' });
 });

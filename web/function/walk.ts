@@ -72,22 +72,22 @@ export class Walk {
     for (let index = 0; index < args.length; index++) this.visit(args[index], 1);
   }
 
-  private putNumber(token: number): void {
+  protected putNumber(token: number): void {
     if (this.isExpected && this.tokens[this.position] === token) this.position++;
     else this.append(token);
   }
 
-  private putKey(token: string): void {
+  protected putKey(token: string): void {
     if (this.isExpected && this.tokens[this.position] === token) this.position++;
     else this.append(token);
   }
 
-  private putValue(token: unknown): void {
+  protected putValue(token: unknown): void {
     if (this.isExpected && Object.is(this.tokens[this.position], token)) this.position++;
     else this.append(token);
   }
 
-  private append(token: unknown): void {
+  protected append(token: unknown): void {
     if (this.isExpected) this.tokens = this.tokens.slice(0, this.position);
     this.isExpected = false;
     this.tokens.push(token);
@@ -99,7 +99,7 @@ export class Walk {
     (this.budget ??= new Budget(this.args, 'args', undefined, maxTracedNodes)).spend(nodes, depth);
   }
 
-  private addInput(tensor: Tensor): void {
+  protected addInput(tensor: Tensor): void {
     this.putNumber(tensor.type.form);
     this.inputs.push(tensor);
     if (!hasElements(tensor)) this.isSound = false;
@@ -151,7 +151,7 @@ export class Walk {
     }
   }
 
-  private visitRareLeaf(leaf: object): void {
+  protected visitRareLeaf(leaf: object): void {
     if (leaf instanceof Variable) {
       const variables = (this.variables ??= []);
       const positions = (this.variablePositions ??= new Map<Variable, number>());

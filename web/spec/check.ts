@@ -7,6 +7,7 @@ import { map } from '../nest/map.js';
 import type { Substitute } from '../nest/types.js';
 import { Dim } from '../tensor/dim.js';
 import { Tensor } from '../tensor/tensor.js';
+import { checkOnce } from './known-fits.js';
 import { isSpecified, isSymbolic, Spec, type SpecBindings, type Specified } from './spec.js';
 
 /** `Tree` with a spec for each tensor. */
@@ -39,5 +40,7 @@ export function requireFit(expected: Outline, actual: Outline, remedy: string): 
  */
 export function assertCompatible(specs: unknown, values: unknown): void {
   const remedy = 'Correct the values, or leave sizes that vary open with null.';
-  requireFit(new Outline(specs, 'specs'), new Outline(values, 'values'), remedy);
+  checkOnce(specs, values, () =>
+    requireFit(new Outline(specs, 'specs'), new Outline(values, 'values'), remedy),
+  );
 }

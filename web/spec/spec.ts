@@ -26,8 +26,15 @@ export type SpecSize = number | string | null;
 export type Specified = Spec | Tensor | Variable | TypedArray;
 
 export function isSpecified(value: unknown): value is Specified {
-  return [Spec, Tensor, Variable].some((Class) => value instanceof Class) || isTypedArray(value);
+  return (
+    value instanceof Tensor ||
+    value instanceof Spec ||
+    value instanceof Variable ||
+    isTypedArray(value)
+  );
 }
+
+const specsOfTypes = new WeakMap<TensorType, Spec>();
 
 /** A dtype and a shape, of which single sizes or the rank may be open. */
 export class Spec {
@@ -45,7 +52,11 @@ export class Spec {
   static of(value: Specified): Spec {
     if (value instanceof Spec) return value;
     if (isTypedArray(value)) return new Spec([value.length], dtypeOfArray(value));
-    return new Spec([...value.shape], value.dtype);
+    const { type } = value;
+    if (type.dims !== null) return new Spec([...type.shape], type.dtype);
+    let known = specsOfTypes.get(type);
+    if (!known) specsOfTypes.set(type, (known = new Spec(type.shape, type.dtype)));
+    return known;
   }
 
   get [Symbol.toStringTag](): 'Spec' {
