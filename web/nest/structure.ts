@@ -87,6 +87,35 @@ function takeApart(
   return { kind, keys, registration: branch?.registration, data: branch?.data, children, order };
 }
 
+// A longer list goes through the budget, as it may be sparse and huge.
+const longestFlatList = 1 << 17;
+
+function holdsOnlyLeaves(list: readonly unknown[]): boolean {
+  const { length } = list;
+  if (length > longestFlatList) return false;
+  for (let index = 0; index < length; index++) {
+    if (kindOf(list[index]) !== NodeKind.Leaf) return false;
+  }
+  return true;
+}
+
+let flatList = new Structure(null, 0);
+
+/** Most lists are as long as the last one, and share its structure. */
+function flatListOf(length: number): Structure {
+  if (flatList.skeleton?.children.length === length) return flatList;
+  const children = new Array<null>(length).fill(null);
+  const skeleton = {
+    kind: NodeKind.Array,
+    keys: null,
+    registration: undefined,
+    data: undefined,
+    children,
+    order: null,
+  };
+  return (flatList = new Structure(skeleton, length));
+}
+
 /** `flatten`, with the name that the tree has in errors. */
 export function flattenNamed(
   tree: unknown,
@@ -95,6 +124,10 @@ export function flattenNamed(
 ): [leaves: unknown[], structure: Structure] {
   const kind = classify(tree, isLeaf);
   if (kind === NodeKind.Leaf) return [[tree], new Structure(null, 1)];
+  if (kind === NodeKind.Array && holdsOnlyLeaves(tree as unknown[])) {
+    const list = [...(tree as unknown[])];
+    return [list, flatListOf(list.length)];
+  }
   const leaves: unknown[] = [];
   const skeleton = takeApart(tree, kind, 0, leaves, new Budget(tree, root, isLeaf), isLeaf);
   return [leaves, new Structure(skeleton, leaves.length)];
