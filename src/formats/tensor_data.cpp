@@ -77,6 +77,17 @@ std::string readTensor(const ByteSource& source, const StoredTensor& tensor) {
   return bytes;
 }
 
+std::optional<uint64_t> verbatimOffset(const ByteSource& source, const StoredTensor& tensor) {
+  const Extent& extent = tensor.extent;
+  const bool isWhole = extent.size <= extent.storedSize && extent.offset <= source.size() &&
+                       extent.size <= source.size() - extent.offset;
+  if (!isWhole || extent.isDeflated || extent.checksum || tensor.isBigEndian ||
+      tensor.dtype == DType::Bool || needsTransposing(tensor)) {
+    return std::nullopt;
+  }
+  return extent.offset + extent.size - tensor.byteCount();
+}
+
 std::optional<NumberGrid> numberGridAt(const Document& document, NodeId node) {
   const Structure& structure = document.structure;
   NumberGrid grid;

@@ -15,6 +15,10 @@ void streamTensor(const ByteSource& source, const StoredTensor& tensor, const By
 
 std::string readTensor(const ByteSource& source, const StoredTensor& tensor);
 
+// Where the file has exactly those bytes, if it does and they need no check. A host can then copy
+// them itself.
+std::optional<uint64_t> verbatimOffset(const ByteSource& source, const StoredTensor& tensor);
+
 struct NumberGrid {
   std::vector<int64_t> shape;
   std::vector<double> values;

@@ -5,11 +5,14 @@ import type { DType } from '../tensor/dtype.js';
 /** The numbering of FileFormat in src/formats/document.h. */
 export const formatCodes = { safetensors: 2, npy: 3, npz: 4 } as const;
 
-/** Text comes as a view of the heap, which must be decoded at once. */
+/** Text and shapes come as views of the heap, which must be read at once. */
 export interface FileVisitor {
   metadata(key: Uint8Array, value: Uint8Array): void;
-  /** Gives the array that is to receive the elements. Without this, no tensor is read. */
-  tensor?(name: Uint8Array, dtype: DType, shape: number[], byteCount: number): Uint8Array;
+  /**
+   * Gives the array that is to receive the elements, or copies them itself if `start`, their place
+   * in the file, is not -1. Without this, no tensor is read.
+   */
+  tensor?(name: Uint8Array, dtype: number, shape: Float64Array, start: number): Uint8Array;
 }
 
 export interface TensorToWrite {
@@ -31,9 +34,10 @@ export interface TensorFileBindings {
   ): Uint8Array<ArrayBuffer>;
 }
 
-export function allocateBytes(count: number): Uint8Array<ArrayBuffer> {
+/** Zeros, or a copy of `contents`. */
+export function allocateBytes(count: number, contents?: Uint8Array): Uint8Array<ArrayBuffer> {
   try {
-    return new Uint8Array(count);
+    return contents ? new Uint8Array(contents) : new Uint8Array(count);
   } catch (cause) {
     const message = `There is no room for an array of ${count} bytes. Use several smaller files.`;
     throw new LimitError(message, '', { cause });

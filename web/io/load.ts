@@ -4,7 +4,7 @@ import { withFormats } from '../formats/index.js';
 import { treeFromJson } from '../nest/json.js';
 import { spellLeaf } from '../nest/spelling.js';
 import { adoptBytes } from '../tensor/create.js';
-import { bytesIn } from '../tensor/dtype.js';
+import { bytesIn, dtypes } from '../tensor/dtype.js';
 import type { Tensor } from '../tensor/tensor.js';
 import { checkedTypeOf, type TensorType } from '../tensor/type.js';
 import {
@@ -59,10 +59,14 @@ export function load(file: FileBytes, options?: LoadOptions): Promise<Record<str
 export function load<Tree>(file: FileBytes, options?: LoadOptions): Promise<Tree>;
 export async function load(file: FileBytes, options: LoadOptions = {}): Promise<unknown> {
   const found: [string, TensorType, Uint8Array][] = [];
-  const { format, metadata } = read(await bytesFrom(file), (text, dtype, shape, byteCount) => {
+  const source = await bytesFrom(file);
+  const { format, metadata } = read(source, (text, dtype, shape, start) => {
     const name = decoder.decode(text);
     try {
-      found.push([name, checkedTypeOf(dtype, shape), allocateBytes(byteCount)]);
+      // Rounding makes them unboxed integers, like the sizes of every other type.
+      const type = checkedTypeOf(dtypes[dtype]!, Array.from(shape, Math.round));
+      const contents = start < 0 ? undefined : source.subarray(start, start + type.bytes);
+      found.push([name, type, allocateBytes(type.bytes, contents)]);
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
       throw LimitError.at(`file[${spellLeaf(name)}]`, `${error.message}`);

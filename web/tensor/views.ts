@@ -1,6 +1,6 @@
 // Typed views of the core's memory. They go stale when it grows, so none is ever handed to users.
 import { core } from '../core/index.js';
-import { copyBytes } from './copy-bytes.js';
+import { copyBytes, copyOfBytes } from './copy-bytes.js';
 import { arrayClasses, type DType, type TypedArray } from './dtype.js';
 
 class Views {
@@ -38,9 +38,7 @@ export const mostShortCopyBytes = 2048;
 export function copyOut(address: number, count: number): Uint8Array<ArrayBuffer> {
   const { bytes } = viewsTo(address + count);
   if (count <= mostShortCopyBytes) return bytes.slice(address, address + count);
-  const copy = new Uint8Array(count);
-  copyBytes(bytes.subarray(address, address + count), copy);
-  return copy;
+  return copyOfBytes(bytes.subarray(address, address + count));
 }
 
 const stagingBytes = 1 << 16;

@@ -18,11 +18,12 @@ using emscripten::val;
 
 void sendTensor(const ByteSource& source, const StoredTensor& tensor, std::string_view name,
                 const val& visitor) {
-  const val shape = val::array();
-  for (const int64_t size : tensor.shape) shape.call<void>("push", static_cast<double>(size));
-  const val dtype(std::string(dtypeName(tensor.dtype)));
-  const val target = visitor.call<val>("tensor", heapView(name), dtype, shape,
-                                       static_cast<double>(tensor.byteCount()));
+  const std::vector<double> sizes(tensor.shape.begin(), tensor.shape.end());
+  const val shape(emscripten::typed_memory_view(sizes.size(), sizes.data()));
+  const std::optional<uint64_t> start = verbatimOffset(source, tensor);
+  const val target = visitor.call<val>("tensor", heapView(name), static_cast<int>(tensor.dtype),
+                                       shape, start ? static_cast<double>(*start) : -1.0);
+  if (start) return;
   double offset = 0;
   streamTensor(source, tensor, [&](std::string_view piece) {
     target.call<void>("set", heapView(piece), offset);
