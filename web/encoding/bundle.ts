@@ -9,6 +9,7 @@ import type { Spec } from '../spec/spec.js';
 import { Tensor } from '../tensor/index.js';
 import { requireElements } from '../tensor/tensor.js';
 import { recorder } from '../function/recorder.js';
+import { fingerprints, requireFingerprint } from './fingerprint.js';
 
 /** Tensors by slash-joined paths. */
 export type Payload = Record<string, Tensor>;
@@ -53,6 +54,7 @@ export class Bundle {
     readonly root: string,
     groups: readonly Group[],
     remedy: string,
+    readonly fingerprint?: number,
   ) {
     this.paths = groups.flatMap(({ paths }) => paths);
     this.#specs = groups.flatMap(({ specs }) => specs);
@@ -93,12 +95,15 @@ export class Bundle {
       const specs = Object.fromEntries(paths.map((path, at) => [path, this.#specs[at]]));
       requireSpecs(specs, given, root, this.#remedy);
     }
+    if (this.fingerprint !== undefined) requireFingerprint(mapping, this.fingerprint);
     requireOnCpu(list as Tensor[], (index) => entryPath(root, paths[index]!));
     return this.cut(list as Tensor[]);
   }
 
   toMapping(groups: readonly (readonly Tensor[])[]): Payload {
-    return Object.fromEntries(groups.flat().map((tensor, index) => [this.paths[index], tensor]));
+    const mapping = Object.fromEntries(groups.flat().map((tensor, at) => [this.paths[at], tensor]));
+    if (this.fingerprint !== undefined) fingerprints.set(mapping, this.fingerprint);
+    return mapping;
   }
 
   #fits(list: readonly unknown[]): boolean {

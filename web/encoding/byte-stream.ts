@@ -4,7 +4,7 @@ import { FormatError } from '../errors.js';
 const checksumSize = 4;
 
 /** 32-bit FNV-1a. */
-function checksum(bytes: Uint8Array): number {
+export function checksum(bytes: Uint8Array): number {
   let hash = 0x811c9dc5 | 0;
   for (let at = 0; at < bytes.length; at++) hash = Math.imul(hash ^ bytes[at]!, 0x01000193);
   return hash;
@@ -79,10 +79,14 @@ export class ByteReader {
     return new TextDecoder('utf-8', { ignoreBOM: true }).decode(this.bytes(this.count()));
   }
 
+  get bytesLeft(): number {
+    return this.#end - this.#next;
+  }
+
   finish(): void {
     this.path = 'payload';
     const { buffer, byteOffset } = this.#bytes;
-    if (this.#next < this.#end) this.refuse('there are bytes after its last tensor');
+    if (this.bytesLeft > 0) this.refuse('there are bytes after its last tensor');
     const stored = new DataView(buffer, byteOffset).getInt32(this.#end, true);
     if (stored !== checksum(this.#bytes.subarray(0, this.#end))) {
       this.refuse('the checksum shows that bytes have changed');

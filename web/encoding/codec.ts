@@ -4,6 +4,7 @@ import { leaves } from '../nest/flatten.js';
 import type { Spec } from '../spec/spec.js';
 import type { Tensor } from '../tensor/index.js';
 import type { Encoder, Watcher } from './encoder.js';
+import { fingerprintOf } from './fingerprint.js';
 import { rehearse, type Layouts } from './rehearsal.js';
 import { probe } from './soundness.js';
 import type { StateAggregationMode } from './stage.js';
@@ -19,6 +20,7 @@ export type Decoder = (
 
 export class Codec {
   readonly layouts: Layouts;
+  readonly fingerprint: number;
   readonly modes: StateAggregationMode[];
   readonly encode: (
     x: Tensor,
@@ -34,6 +36,7 @@ export class Codec {
     readonly spec: Spec,
   ) {
     const layouts = (this.layouts = rehearse(encoder, spec));
+    this.fingerprint = fingerprintOf(encoder, spec);
     this.modes = leaves(encoder.stateUpdateAggregationModes as unknown) as StateAggregationMode[];
     // Where sizes depend on the data, the stages run one by one, and each op is a cached trace.
     const cached = <Step extends AnyFunction>(name: string, step: Step): Step =>

@@ -9,6 +9,7 @@ import { handOver } from '../tensor/tensor.js';
 import { checkedTypeOf, maxRank } from '../tensor/type.js';
 import { entryPath, type Payload } from './bundle.js';
 import { ByteReader, ByteWriter } from './byte-stream.js';
+import { fingerprints } from './fingerprint.js';
 import { regroupBits } from './ops.js';
 import { wordBits } from './stages/bitpacking.js';
 import { checked, product } from './stages/checks.js';
@@ -65,6 +66,8 @@ export function payloadToBytes(payload: Readonly<Payload>): Uint8Array<ArrayBuff
     borrowBytes(tensor, path);
     tidy(() => writeTensor(writer, tensor, path));
   }
+  const fingerprint = fingerprints.get(payload);
+  if (fingerprint !== undefined) writer.bytes(bytesIn(Uint32Array.of(fingerprint)));
   return writer.finish();
 }
 
@@ -124,6 +127,9 @@ export function payloadFromBytes(given: ArrayBufferView | ArrayBuffer): Payload 
     makers.set(key, readTensor(reader));
     reader.path = 'payload';
   }
+  const mark = reader.bytesLeft === 4 ? Uint8Array.from(reader.bytes(4)) : null;
   reader.finish();
-  return Object.fromEntries([...makers].map(([key, make]) => [key, tidy(make)]));
+  const payload = Object.fromEntries([...makers].map(([key, make]) => [key, tidy(make)]));
+  if (mark) fingerprints.set(payload, new Uint32Array(mark.buffer)[0]!);
+  return payload;
 }

@@ -24,6 +24,8 @@ interface StageBase<Encoded, DecodeParams> {
   readonly decodeNeedsInputShape: boolean;
   /** Whether the sizes of its outputs depend on values. It then runs between traces. */
   readonly hasDataDependentShapes?: boolean;
+  /** The constants that `decode` relies on, as text. A payload made with others is refused. */
+  readonly settings?: string;
   /** No `numSummands` means one. `shape` is that of the input, if the stage asks for it. */
   decode(
     encoded: Encoded,
@@ -110,6 +112,7 @@ export function asAdaptiveStage(stage: Stage): AdaptiveEncodingStage {
     commutesWithSum: stage.commutesWithSum,
     decodeNeedsInputShape: stage.decodeNeedsInputShape,
     hasDataDependentShapes: stage.hasDataDependentShapes,
+    settings: stage.settings,
     stateUpdateAggregationModes: {},
     initialState: () => ({}),
     updateState: () => ({}),

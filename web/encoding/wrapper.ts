@@ -10,6 +10,7 @@ import { stack, type Tensor } from '../tensor/index.js';
 import { Bundle, entryPath, fitsPlainly, requireOnCpu, requireSpecs } from './bundle.js';
 import { codecFor, type Codec, type Decoder } from './codec.js';
 import { Encoder } from './encoder.js';
+import { combined } from './fingerprint.js';
 import { joinPath } from './layout.js';
 import type { Layouts } from './rehearsal.js';
 import { blaming, isClean, isFinite, refusePayload } from './soundness.js';
@@ -36,6 +37,7 @@ export class Wrapper {
   readonly modes: readonly StateAggregationMode[];
   readonly state: Bundle;
   readonly updates: Bundle;
+  readonly #fingerprint: number;
   readonly #specs: unknown;
   readonly #structure: Structure;
   readonly #leafPaths: readonly Path[];
@@ -57,6 +59,7 @@ export class Wrapper {
       const remedy = 'Get one from make() of an EncoderComposer, or from hadamardQuantization(4).';
       throw new ValueError(`encoder: expected an Encoder. ${remedy}`, 'encoder');
     });
+    this.#fingerprint = combined(this.codecs.map(({ fingerprint }) => fingerprint));
     this.modes = Object.freeze(this.codecs.flatMap(({ modes }) => modes));
     this.state = this.list('state', 'state', 'initialState or updateState');
     this.updates = this.list('updates', 'updates', 'encode');
@@ -68,7 +71,7 @@ export class Wrapper {
     return new Bundle(root, groups, `Pass the list that this encoder's ${source} gives.`);
   }
 
-  /** It has a group for each section of each leaf. */
+  /** It has a group for each section of each leaf. A payload also has the fingerprint. */
   mapping(root: string, sections: readonly Section[]): Bundle {
     const groups = this.codecs.flatMap(({ layouts }, leaf) =>
       sections.map(([segment, layout]) => ({
@@ -77,7 +80,8 @@ export class Wrapper {
       })),
     );
     const remedy = 'Both sides need the same encoder and spec.';
-    return new Bundle(root, groups, remedy).withDistinctPaths();
+    const fingerprint = root === 'payload' ? this.#fingerprint : undefined;
+    return new Bundle(root, groups, remedy, fingerprint).withDistinctPaths();
   }
 
   assemble(leaves: readonly Tensor[]): unknown {

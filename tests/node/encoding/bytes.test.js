@@ -2,11 +2,13 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as tj from 'treejit';
 import {
+  asGatherEncoder,
   decodeTree,
   encodeTree,
   hadamardQuantization,
   payloadFromBytes,
   payloadToBytes,
+  uniformQuantization,
 } from 'treejit/encoding';
 import { assertClose, assertRefused, sample } from './support.js';
 
@@ -44,6 +46,30 @@ test('any tensors and keys come back exactly, from any offset in a buffer', () =
   const shifted = Uint8Array.of(0, ...payloadToBytes(payload), 0).subarray(1, -1);
   assert.deepEqual(described(payloadFromBytes(shifted)), described(payload));
   assert.deepEqual(payloadFromBytes(payloadToBytes({}).buffer), {});
+});
+
+test('a payload of other settings or shapes is refused, although its tensors would fit', () => {
+  const x = tj.tensor([0, 1, 2]);
+  const range = (max, options) => uniformQuantization(8, { minMax: [0, max], ...options });
+  for (const [sender, receiver, like] of [
+    [uniformQuantization(4), uniformQuantization(5), x],
+    [range(2), range(4), x],
+    [uniformQuantization(4), uniformQuantization(4), tj.spec([4])],
+  ]) {
+    const [payload] = encodeTree(sender, x);
+    assert.equal(decodeTree(receiver, { ...payload }, like).rank, 1);
+    for (const sent of [payload, payloadFromBytes(payloadToBytes(payload))]) {
+      assertRefused(() => decodeTree(receiver, sent, like), 'ValueError', 'payload');
+    }
+  }
+  const [two, four] = [2, 4].map((max) => asGatherEncoder(range(max), tj.spec([3])));
+  const [payload] = two.encode(x, two.getParams()[0]);
+  assertRefused(() => four.decodeBeforeSum(payload, four.getParams()[1]), 'ValueError', 'payload');
+
+  const bytes = payloadToBytes(encodeTree(range(2, { stochastic: false, seed: 1 }), x)[0]);
+  assertClose(decodeTree(range(2), payloadFromBytes(bytes), x), x, 0.01);
+  // FNV-1a of "float32[3](8,0,2(8()))", which every release must give.
+  assert.equal(new DataView(bytes.buffer).getUint32(bytes.length - 8, true), 0x8ac96236);
 });
 
 test('four bits take four bits', () => {

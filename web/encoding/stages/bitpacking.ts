@@ -27,6 +27,7 @@ export function bitpacking(
   const wordsFor = (count: number) => Math.ceil((count * bits) / wordBits);
   return {
     name: 'bitpacking',
+    settings: `${bits}`,
     compressibleTensorsKeys: [],
     commutesWithSum: false,
     decodeNeedsInputShape: true,

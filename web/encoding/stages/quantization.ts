@@ -52,6 +52,7 @@ function quantization<Sent extends keyof Quantized>(name: string, bits: number, 
   const fixedRange = ({ dtype }: Tensor) => minMax && tensor(minMax, { dtype });
   const stage: QuantizationStage = {
     name,
+    settings: [bits, ...(minMax ?? [])].join(),
     compressibleTensorsKeys: ['quantized_values'],
     commutesWithSum: Boolean(minMax),
     decodeNeedsInputShape: isPerChannel,
