@@ -59,8 +59,14 @@ bool install(std::string_view module, std::span<Entry> entries) {
   std::vector<Entry>& free = freeSlots();
   const size_t reused = std::min(free.size(), entries.size());
   std::copy(free.end() - reused, free.end(), entries.begin());
-  if (!instantiateModule(module.data(), module.size(), entries.data(), entries.size()))
+  if (!instantiateModule(module.data(), module.size(), entries.data(), entries.size())) {
+    // A host may forbid compiling, and even validating: then the bare header fails too.
+    const std::string_view header = module.substr(0, 8);
+    ensure(
+        isValidModule(module.data(), module.size()) || !isValidModule(header.data(), header.size()),
+        "the module of a kernel is valid");
     return false;
+  }
   free.resize(free.size() - reused);
   return true;
 }

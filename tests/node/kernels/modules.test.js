@@ -32,6 +32,15 @@ test('an engine that refuses to compile still gives the right results', () => {
   );
 });
 
+test('a module that is not valid is a fault, unless the engine validates nothing', (t) => {
+  const f = tj.jit((x) => x.cosh().floor().add(x));
+  const call = () => assert.deepEqual(f(tj.zeros([2])).toArray(), [1, 1]);
+  const validate = t.mock.method(WebAssembly, 'validate', ({ length }) => length === 8);
+  assert.throws(() => countModules(call, { refuses: true }), /module of a kernel is valid/);
+  validate.mock.mockImplementation(() => false);
+  countModules(call, { refuses: true });
+});
+
 test('a plan is one module, and equal kernels are not compiled again', () => {
   const x = tj.tensor([3, 1, 2]);
   const run = (scale) =>
