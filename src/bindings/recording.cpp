@@ -22,6 +22,9 @@ constinit std::vector<std::unique_ptr<Recording>> recordings;
 // A number that an eager op passes as a size, so that it can become symbolic.
 constexpr int wholeNumberKind = -1;
 
+// Ends an endless loop quickly, even one whose ops repeat earlier ones and so add no node.
+constexpr int maxOpCalls = 250'000;
+
 class ArgumentReader {
  public:
   // With `pins`, whole numbers come as numbers even where they are symbolic.
@@ -162,6 +165,7 @@ EMSCRIPTEN_KEEPALIVE const Op* opNamed() {
 // Takes a list of arguments. Gives the results.
 EMSCRIPTEN_KEEPALIVE uintptr_t recordOp(const Op* op) {
   Recording& recording = innermostRecording();
+  checkGraphSize(++recording.opCalls, maxOpCalls, "calls of ops");
   ArgumentReader reader(recording, false);
   try {
     return recording.reply(applyOp(*op, recording.graph(), reader.list(false)));

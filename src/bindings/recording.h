@@ -14,6 +14,7 @@ namespace treejit::bindings {
 struct Recording {
   std::unique_ptr<Tracing> tracing;
   SizeTable sizes;
+  int opCalls = 0;
   // The host names these by position.
   std::vector<LoopStaging> loops;
   std::vector<BranchStaging> branches;

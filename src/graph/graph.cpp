@@ -23,10 +23,10 @@ std::string nodeList(std::span<const NodeId> nodes) {
 
 }  // namespace
 
-void checkGraphSize(int64_t nodes) {
-  if (nodes <= maxGraphNodes) return;
-  fail(ErrorKind::Limit, "a trace may have ", maxGraphNodes,
-       " operations at most. It repeats a JavaScript loop for every turn: use tj.scan, "
+void checkGraphSize(int64_t count, int most, const char* what) {
+  if (count <= most) return;
+  fail(ErrorKind::Limit, "a trace may have ", most, " ", what,
+       " at most. It repeats a JavaScript loop for every turn: use tj.scan, "
        "tj.whileLoop or tj.vmap, and keep many small values in one tensor.");
 }
 

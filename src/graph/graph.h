@@ -20,8 +20,8 @@ using NodeId = int32_t;
 
 constexpr int maxGraphNodes = 1'000'000;
 
-// Refuses a trace of this many operations, if that is too many.
-void checkGraphSize(int64_t nodes);
+// Refuses a trace with this count of something, if that is too many.
+void checkGraphSize(int64_t count, int most = maxGraphNodes, const char* what = "operations");
 
 // Each primitive documents the fields that it uses.
 struct Attributes {

@@ -20,6 +20,13 @@ test('an op with too many results is refused before it starts', () => {
   refuses(() => tj.random.split(tj.random.key(1), 1e8), /1000000 operations/);
 });
 
+test('an endless loop is refused, even if it repeats one op', () => {
+  const forever = (t) => {
+    while (t.neg());
+  };
+  refuses(() => tj.jit(forever)(x), /250000 calls of ops .* tj.whileLoop/);
+});
+
 test('rank and bytes', () => {
   refuses(() => tj.ones(Array(17).fill(1)), /rank 17/);
   refuses(() => tj.ones([1e5, 1]).add(tj.ones([1e5])), /2 GiB/);
