@@ -16,6 +16,16 @@ constexpr size_t mostCandidates = 8;
 constexpr size_t frequentTraces = 8;
 constexpr int64_t frequentWindow = 1000;
 
+// Whether it leads into the argument that web/data/lookahead.ts adds.
+bool isUpcoming(std::string_view path) {
+  return path.find("[\"sizes of the next elements\"]") != std::string_view::npos;
+}
+
+bool looksAhead(const Signature& call) {
+  const int32_t last = call.structure.leafCount() - 1;
+  return last >= 0 && isUpcoming(leafPath(call.structure, last, ""));
+}
+
 // The equality that ties a symbol to one number, directly or else through another symbol.
 const Guard& fixingGuard(const Trace& trace, int symbol) {
   const Guard* found = &trace.guards.back();
@@ -49,8 +59,15 @@ class Changes {
     const Comparison comparison(before.structure, call_->structure, Match::Exact);
     for (const Difference& difference : comparison.differences()) {
       if (!wantsWords()) continue;
-      add(comparison.path(difference, "args"), comparison.changeText(difference, "args"),
-          "Each structure has its own trace: keep the same containers, keys and key order.");
+      const std::string path = comparison.path(difference, "args");
+      if (path == "args" && looksAhead(*call_) && !looksAhead(before)) {
+        add("", "next takes elements whose sizes vary, so calls now look at them first", "");
+      } else if (isUpcoming(path)) {
+        add("", "an iterator that next reads has ended, or is another one", "");
+      } else {
+        add(path, comparison.changeText(difference, "args"),
+            "Each structure has its own trace: keep the same containers, keys and key order.");
+      }
     }
     for (const NodePair pair : comparison.leaves()) {
       const Leaf& old = before.leaves[before.structure.firstLeaf(pair.expected)];
@@ -133,8 +150,9 @@ class Changes {
     const std::string path = leafPath(call_->structure, place.leaf, "args");
     const bool isLone = call_->leaves[place.leaf].kind == Leaf::Kind::Size;
     add(path,
-        cat(path, isLone ? "" : cat(": axis ", place.axis), " changed from ",
-            sizeIn(earlier_->signature), " to ", sizeIn(*call_), ending),
+        cat(isUpcoming(path) ? "a size of the element that next takes" : path,
+            isLone ? "" : cat(": axis ", place.axis), " changed from ", sizeIn(earlier_->signature),
+            " to ", sizeIn(*call_), ending),
         remedy);
   }
 

@@ -1,5 +1,5 @@
 // A position in a dataset. In a trace, one may only stand for the iterator of the call that runs it.
-import { running, stageEffect } from '../control/effects.js';
+import { running, stageEffect, type Effect } from '../control/effects.js';
 import { Stream } from '../control/stream.js';
 import { TraceError, ValueError } from '../errors.js';
 import { outsideTraces, recorder } from '../function/recorder.js';
@@ -21,6 +21,14 @@ export function pullOutsideTraces(cursor: Cursor): unknown {
   }
 }
 
+/** Whether the open trace, if any, must leave iterators to its compiled program. */
+export function stagesIterators(): boolean {
+  if (!recorder?.capturesElements) return recorder !== null;
+  // Elements keep their order, so none is taken ahead of one that is staged.
+  const takes = ({ dtypes, operandCount }: Effect) => dtypes.length > operandCount;
+  return recorder.regions.length > 0 || recorder.effects.some(takes);
+}
+
 /** A position in one pass over a dataset. */
 export class DataIterator<Element = unknown> extends Stream implements IterableIterator<Element> {
   /** @internal */
@@ -33,7 +41,7 @@ export class DataIterator<Element = unknown> extends Stream implements IterableI
 
   /** @internal */
   static over<Element>(dataset: Dataset<Element>): DataIterator<Element> {
-    if (!recorder) return new DataIterator(dataset, mapped(dataset.open()));
+    if (!stagesIterators()) return new DataIterator(dataset, mapped(dataset.open()));
     const standIn = new DataIterator(dataset, null);
     stageEffect([], [], () => {
       // A GPU serves this after the call, and refuses any function that would read the iterator.

@@ -24,6 +24,7 @@ export interface Upcoming {
   readonly sizes: readonly (Dim[] | null)[][];
 }
 
+// src/function/reason.cpp knows it too.
 const key = 'sizes of the next elements';
 
 export function leavesOf(element: unknown, { structure }: Layout): Tensor[] {

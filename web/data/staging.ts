@@ -11,7 +11,7 @@ import { Reply } from '../function/wire.js';
 import { scalar } from '../tensor/create.js';
 import { Tensor } from '../tensor/tensor.js';
 import { sameSizes } from '../tensor/type.js';
-import type { DataIterator } from './iterator.js';
+import { stagesIterators, type DataIterator } from './iterator.js';
 import type { Layout } from './layout.js';
 import { claimSizes, leavesOf, peekSizes } from './lookahead.js';
 
@@ -145,7 +145,7 @@ function stageNext(iterator: DataIterator, defaults: Tensor[] | null): Tensor[] 
 export function nextElement(iterator: DataIterator, fallback: readonly unknown[]): unknown {
   const { dataset } = iterator;
   const defaults = fallback.length > 0 ? checkedDefault(dataset.layout, fallback[0]) : null;
-  if (recorder) return dataset.layout.assemble(stageNext(iterator, defaults));
+  if (stagesIterators()) return dataset.layout.assemble(stageNext(iterator, defaults));
   const element = iterator.pull() ?? (defaults && dataset.layout.assemble(defaults));
   if (element === null) throw new OutOfRangeError();
   return element;

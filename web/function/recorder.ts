@@ -90,6 +90,8 @@ export class Recorder implements Storage, SizeOwner {
   /** The iterator of each `next` so far whose element has open sizes. */
   readonly claims: Source[] = [];
   upcoming: Upcoming | null = null;
+  /** Whether the trace runs once, and would rather hold the elements of iterators as captures. */
+  capturesElements = false;
   readonly #capturedNodes = new Map<Tensor, number>();
   readonly #types = new Map<string, TensorType>();
   readonly #outer = recorder;

@@ -63,6 +63,8 @@ export function vjp<Body extends AnyFunction>(
   const name = `vjp(${body.name})`;
   const isEager = recorder === null;
   return inTrace(name, (recording) => {
+    // The pullback could not take them again.
+    recording.capturesElements ||= isEager;
     // Each primal gets a handle, and so an input, of its own, apart from any capture of it.
     const given = new TensorTree(primals, 'primals');
     const handles = given.places.map((place, index) =>

@@ -238,3 +238,33 @@ test('data larger than the heap streams through in flat memory', () => {
   );
   assert.ok(tj.memory().heapBytes - heapBytes < 100e6);
 });
+
+test('explain speaks of next where its elements cause a trace', () => {
+  const it = fromSlices(tj.ones([10]))
+    .batch(4)
+    .iterator();
+  const step = tj.jit(() => next(it, 0).sum());
+  for (let call = 0; call < 5; call++) step();
+  assert.deepEqual(step.explain().trimEnd().split('\n').slice(2), [
+    '  #2 next takes elements whose sizes vary, so calls now look at them first',
+    '  #3 a size of the element that next takes changed from 4 to 2; it now takes any size',
+    '  #4 an iterator that next reads has ended, or is another one',
+  ]);
+});
+
+test('the pullback of a vjp uses the elements that next took', () => {
+  const data = fromSlices(tj.tensor([2, 3, 5, 7]).reshape([2, 2]));
+  const pulled = (it) => {
+    const product = (w) => {
+      print(w);
+      return w.mul(next(it)).mul(next(data.iterator()).sum());
+    };
+    const [value, pullback] = tj.vjp(product, tj.scalar(10));
+    return [value, pullback(tj.ones([2]))[0], pullback(tj.tensor([1, 0]))[0], next(it)];
+  };
+  for (const form of forms(pulled)) {
+    const expected = [[100, 150], 25, 10, [5, 7]];
+    const lines = printed(() => assert.deepEqual(plain(form(data.iterator())), expected));
+    assert.equal(lines.length, 1);
+  }
+});
