@@ -96,6 +96,8 @@ class Op {
       return handOver(result);
     }
     const result = this.#applyInFull(args);
+    // Such a tensor may have been passed on as the number that it holds.
+    if (second instanceof Tensor && [first.type, key].includes(weakInteger)) return result;
     const binding = this.#dispatcher!.latestBinding;
     this.#shortcuts[slot] = { first: first.type, second: key, defaultFloat, binding };
     return result;

@@ -181,6 +181,10 @@ export class Arguments {
         item[index] = this.generalize(item[index], roleWithin(role));
       }
     }
+    // A loop's plain number must fit an integer dtype too, which only a number is checked for.
+    if (this.hasIntegers && role === Role.Operand && (item as Tensor)?.type === weakInteger) {
+      item = (item as Tensor).item();
+    }
     if (typeof item !== 'number') return item;
     const isSize = item >= 0 && item <= mostInt32 && Number.isInteger(item) && !Object.is(item, -0);
     if (role !== Role.Operand) return isSize ? new WholeNumber(item, null) : item;

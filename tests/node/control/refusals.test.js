@@ -74,3 +74,12 @@ test('branches that disagree, and other misuse, are refused', () => {
   });
   assert.throws(() => leaks(x), /inside vmap or a loop/);
 });
+
+test("a loop's plain number must fit the integer dtype that it meets", () => {
+  const loop = (x, start) => tj.scan((s, row) => [s.add(row), row.add(s)], start, x)[0];
+  const x = tj.tensor([3, 4], { dtype: 'uint8' });
+  for (const form of forms(loop)) {
+    assert.deepEqual([form(x, 1).item(), form(x, 2).item()], [8, 9]);
+    for (const start of [-1, 256]) assert.throws(() => form(x, start), /uint8 cannot hold/);
+  }
+});
