@@ -6,6 +6,7 @@ import { test } from 'node:test';
 import { entries } from '../../tools/build/entries.js';
 import { root } from '../../tools/lib/paths.js';
 import { attempt, capture } from '../../tools/lib/process.js';
+import { captureFixture, withInspectCommand } from '../fixtures/command.js';
 import { createProject, pack } from './project.js';
 
 const tarball = await pack();
@@ -54,6 +55,27 @@ test('every entry can be imported in Node, and none starts a second core', async
     console.log((await import('treejit/manual')).ones([1]).add(tj.ones([1])).item());`;
   const args = ['--input-type=module', '--eval', script];
   assert.equal(await capture(process.execPath, args, { cwd: project }), '2\n');
+});
+
+test('the installed command shows a file, and serves it with all of the inspector', async () => {
+  const command = join(project, 'node_modules/.bin/treejit');
+  assert.match(await capture(command, ['show', captureFixture]), /predict: 4 calls/);
+  const check = async (origin) => {
+    const fetched = async (url) => {
+      const response = await fetch(url);
+      assert.equal(response.status, 200, url);
+      return Buffer.from(await response.arrayBuffer());
+    };
+    assert.match(`${await fetched(origin)}`, /start\.js/);
+    assert.deepEqual(await fetched(`${origin}file`), readFileSync(captureFixture));
+    const scripts = new Set([`${origin}start.js`]);
+    for (const url of scripts) {
+      const imports = `${await fetched(url)}`.matchAll(/(?:from|import) ?\(?["'](\..*?\.js)["']/g);
+      for (const [, path] of imports) scripts.add(new URL(path, url).href);
+    }
+    assert.ok(scripts.size > 3, [...scripts].join());
+  };
+  await withInspectCommand([captureFixture], check, command);
 });
 
 test('publint finds nothing', () =>
