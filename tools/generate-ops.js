@@ -1,6 +1,6 @@
-// Writes web/tensor/ops.generated.ts, the typed function and method of each op, from the rows that
-// src/ops/table.h describes. The build and the type check run this first.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+// The text of web/tensor/ops.generated.ts: the typed function and method of each op, from the rows
+// that src/ops/table.h describes.
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { root } from './lib/paths.js';
 
@@ -40,17 +40,18 @@ export function readOps() {
   });
 }
 
-function generate(ops) {
+export function opsText() {
   const [functions, methods, namespaces] = [[], [], new Map()];
-  for (const { name, summary, parameters, result } of ops) {
+  for (const { name, summary, parameters, result } of readOps()) {
     const comment = `/** ${summary.replaceAll('*/', '*\\/')} */`;
     // Nothing changes its arguments, so lists may be readonly.
     const typed = parameters.map((each) => each.replace(/^(\w+\??: )(\w+\[\])$/, '$1readonly $2'));
     const [space, member] = name.includes('.') ? name.split('.') : [null, name];
     const isMethod = space === null && /^\w+: Operand$/.test(parameters[0] ?? '');
     const settings = [name, parameters.map(roleOf).join(''), result !== 'Tensor', isMethod];
+    const generics = result.includes('<Count>') ? '<Count extends number = 2>' : '';
     const definition =
-      `defineOp<(${typed.join(', ')}) => ${result}>` +
+      `defineOp< ${generics}(${typed.join(', ')}) => ${result}>` +
       `(${settings.map((setting) => JSON.stringify(setting)).join(', ')})`;
     if (space === null) {
       // The local name differs, as some are reserved words.
@@ -85,10 +86,4 @@ function generate(ops) {
     ...methods,
     '}\n}\n',
   ].join('\n');
-}
-
-export function generateOps() {
-  const path = join(root, 'web/tensor/ops.generated.ts');
-  const text = generate(readOps());
-  if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writeFileSync(path, text);
 }

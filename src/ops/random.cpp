@@ -100,7 +100,7 @@ constexpr Op rows[] = {
     /// The key of a seed. The same key always gives the same numbers.
     {"random.key", "seed: number | bigint | Tensor", key},
     /// Independent keys made from one, by default 2.
-    {"random.split", "key: Operand, count?: number -> Tensor[]", split},
+    {"random.split", "key: Operand, count?: Count -> Tensors<Count>", split},
     /// A key made from a key and an integer, such as a step count; a key for each of several.
     {"random.foldIn", "key: Operand, data: Indices",
      [](Call& call) { call.give(keysAt(call, call.indices(1))); }},

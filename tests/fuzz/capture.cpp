@@ -74,8 +74,9 @@ void parse(std::string_view bytes) {
   if (bytes.empty()) return;
   constexpr std::array names{"any", "any.jsonl", "any.safetensors", "any.npy", "any.npz"};
   const std::string file = bytes[0] == '{' ? captureOf(bytes) : std::string(bytes.substr(1));
-  const capture::Contents contents = capture::openFile(
-      std::make_shared<MemorySource>(file), names.at(static_cast<uint8_t>(bytes[0]) % names.size()));
+  const capture::Contents contents =
+      capture::openFile(std::make_shared<MemorySource>(file),
+                        names.at(static_cast<uint8_t>(bytes[0]) % names.size()));
   reportOn(contents);
   if (contents.activity) view(*contents.activity);
   for (const capture::Value& value : contents.values) view(value, contents.values.front());

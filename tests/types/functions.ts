@@ -46,3 +46,8 @@ same<{ x: number[] }>()(
 );
 same<number>()(x.sum().item() + 1, true);
 same<Float32Array>()(x.data<Float32Array>(), true);
+
+same<[tj.Tensor, tj.Tensor]>()(tj.random.split(x), true);
+same<[tj.Tensor, tj.Tensor, tj.Tensor]>()(tj.random.split(x, 3), true);
+same<tj.Tensor[]>()(tj.random.split(x, 100), true);
+same<tj.Tensor[]>()(tj.random.split(x, x.size), true);

@@ -1,7 +1,7 @@
 // Builds the npm package into dist/.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { generateOps } from '../generate-ops.js';
+import { generateSources } from '../generate.js';
 import { installPackages } from '../lib/packages.js';
 import { root } from '../lib/paths.js';
 import { step } from '../lib/process.js';
@@ -16,7 +16,7 @@ import { bundlePage } from './page.js';
  */
 export async function buildPackage({ dev = false, inspector = !dev } = {}) {
   await installPackages();
-  generateOps();
+  generateSources();
   const names = ['core', 'formats', 'gpu', ...(inspector ? ['inspector'] : [])];
   const targets = names.map((name) => (dev ? `${name}_dev` : name));
   const folder = await buildTargets('wasm', targets);

@@ -1,5 +1,5 @@
 // Every static check. Each takes a list of files and throws a Failure if it objects.
-import { generateOps } from '../generate-ops.js';
+import { generateSources } from '../generate.js';
 import { isCpp, isScript } from '../lib/files.js';
 import { capture, Failure, step } from '../lib/process.js';
 import { formatCpp, formatOthers } from './formatters.js';
@@ -12,7 +12,7 @@ function checkIncludes(files) {
 }
 
 function checkTypes() {
-  generateOps();
+  generateSources();
   return capture('tsc', []);
 }
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { SyntaxKind } from 'typescript/ast';
 import { API, SignatureKind } from 'typescript/sync';
-import { generateOps } from '../generate-ops.js';
+import { generateSources } from '../generate.js';
 import { root } from '../lib/paths.js';
 
 const tidy = (text) =>
@@ -112,7 +112,7 @@ function describe(name, nodes, checker) {
  * `{ group, signature, comment, members? }`. Ops are left out, and so is what an earlier entry has.
  */
 export function readDeclarations(entries) {
-  generateOps();
+  generateSources();
   const api = new API({ cwd: root });
   try {
     const snapshot = api.createSnapshot({ openProjects: [join(root, 'tsconfig.json')] });

@@ -26,7 +26,7 @@ export function randomKeys(seed?: number, stream = 0): () => Tensor {
   const state = new Variable(fromTypedArray(words));
   return () => {
     const [next, key] = random.split(state.value);
-    state.assign(next!);
-    return key!;
+    state.assign(next);
+    return key;
   };
 }

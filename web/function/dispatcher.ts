@@ -94,7 +94,8 @@ export class Dispatcher {
 
   call(args: unknown[]): unknown {
     const form = this.#latest;
-    const walk = new Walk(args, form === null ? null : form.tokens, this.#cache.captured);
+    const { captured, options } = this.#cache;
+    const walk = new Walk(args, form === null ? null : form.tokens, captured, !options.isInternal);
     const answer = walk.isExpected && walk.isSound ? form!.latest : null;
     return run(
       answer !== null && answers(answer, walk) ? answer.binding : this.#find(args, walk),

@@ -1,4 +1,5 @@
 // Writes an op's arguments as src/bindings/recording.cpp reads them.
+import { ArgumentKind as Kind } from '../core/enums.generated.js';
 import { ValueError } from '../errors.js';
 import { Dim } from '../tensor/dim.js';
 import { Tensor } from '../tensor/tensor.js';
@@ -6,19 +7,8 @@ import type { Recorder } from './recorder.js';
 import { WholeNumber } from './walk.js';
 import { Request } from './wire.js';
 
-/** The numbering of Argument::Kind in src/ops/table.h. */
-const enum Kind {
-  WholeNumber = -1,
-  Missing,
-  Tensor,
-  Number,
-  BigInt,
-  Boolean,
-  Text,
-  Size,
-  List,
-  Options,
-}
+// In place of a kind, as in that file.
+const wholeNumberKind = -1;
 
 /** Any object among `args` is a tensor, a Dim, an array or a plain object. */
 export function writeArguments(recording: Recorder, args: readonly unknown[], op: string): Request {
@@ -43,7 +33,7 @@ export function writeArguments(recording: Recorder, args: readonly unknown[], op
         .add(Number(item >> 32n))
         .add(Number(BigInt.asUintN(32, item)));
     } else if (item instanceof Dim) {
-      request.add(item instanceof WholeNumber ? Kind.WholeNumber : Kind.Size);
+      request.add(item instanceof WholeNumber ? wholeNumberKind : Kind.Size);
       request.add(recording.wordOf(item, op));
     } else if (Array.isArray(item)) {
       request.add(Kind.List).add(item.length);

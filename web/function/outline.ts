@@ -1,10 +1,11 @@
 // A tree taken apart in the order in which a function sees it, and described to the core. This is
 // the cold counterpart of walk.ts.
 import { Stream } from '../control/stream.js';
+import { LeafKind } from '../core/enums.generated.js';
 import { StructureError, TraceError, ValueError } from '../errors.js';
 import { encodeStructure, spellPath, type Skeleton, type Step } from '../nest/encode.js';
 import { Budget, classify, maxTracedNodes, type LeafTest } from '../nest/limits.js';
-import { isObjectKind, kindOf, NodeKind, open, rebuild } from '../nest/node.js';
+import { kindOf, NodeKind, open, rebuild } from '../nest/node.js';
 import { spellLeaf, spellStatic } from '../nest/spelling.js';
 import { Spec } from '../spec/spec.js';
 import { Dim } from '../tensor/dim.js';
@@ -13,16 +14,8 @@ import { Tensor } from '../tensor/tensor.js';
 import { Weakness } from '../tensor/type.js';
 import { Opaque } from './opaque.js';
 import { Variable } from './variable.js';
-import { WholeNumber } from './walk.js';
+import { hasStrayKeys, WholeNumber } from './walk.js';
 import type { Request } from './wire.js';
-
-/** The numbering of Leaf::Kind in src/function/signature.h. */
-const enum LeafKind {
-  Static,
-  Tensor,
-  Variable,
-  Size,
-}
 
 const weaknessTexts = {
   [Weakness.None]: '',
@@ -50,14 +43,6 @@ export function unpromised<Result>(result: Result): Result {
   // The function goes on after its trace has ended, and nobody else can handle its failure.
   result.catch(() => {});
   throw unregistered(result, 'result');
-}
-
-/** Whether a copy of this container would lack something that `{ ...it }` has. */
-function hasStrayKeys(container: object, kind: NodeKind): boolean {
-  const isShown = (key: symbol) => Object.prototype.propertyIsEnumerable.call(container, key);
-  if (kind === NodeKind.Class) return false;
-  if (Object.getOwnPropertySymbols(container).some(isShown)) return true;
-  return !isObjectKind(kind) && /\D/.test(Object.keys(container).at(-1) ?? '');
 }
 
 export class Outline {

@@ -5,7 +5,7 @@
 // compares as it goes with those of the last call, and builds a list only once they differ.
 import { Stream } from '../control/stream.js';
 import { Budget, maxTracedNodes } from '../nest/limits.js';
-import { kindOf, NodeKind, open } from '../nest/node.js';
+import { isObjectKind, kindOf, NodeKind, open } from '../nest/node.js';
 import { identityOf, spellStatic } from '../nest/spelling.js';
 import { fromTypedArray } from '../tensor/create.js';
 import { Dim } from '../tensor/dim.js';
@@ -31,7 +31,17 @@ const enum Token {
   Stream = -9,
 }
 
-const { hasOwnProperty } = Object.prototype;
+const { hasOwnProperty, propertyIsEnumerable } = Object.prototype;
+
+/** Whether a copy of this container would lack something that `{ ...it }` has. */
+export function hasStrayKeys(container: object, kind: NodeKind): boolean {
+  if (kind === NodeKind.Class) return false;
+  for (const key of Object.getOwnPropertySymbols(container)) {
+    if (propertyIsEnumerable.call(container, key)) return true;
+  }
+  // Indices are listed first.
+  return !isObjectKind(kind) && /\D/.test(Object.keys(container).at(-1) ?? '');
+}
 
 export class Walk {
   declare tokens: unknown[];
@@ -51,10 +61,16 @@ export class Walk {
   declare private budget: Budget | null;
   declare private readonly args: readonly unknown[];
   declare private readonly captured: WeakSet<Variable>;
+  declare private readonly isUsers: boolean;
   declare private variablePositions: Map<Variable, number> | null;
 
   /** A Variable in `captured` counts by identity, as the function also reaches it by closure. */
-  constructor(args: readonly unknown[], expected: unknown[] | null, captured: WeakSet<Variable>) {
+  constructor(
+    args: readonly unknown[],
+    expected: unknown[] | null,
+    captured: WeakSet<Variable>,
+    isUsers = false,
+  ) {
     this.tokens = expected ?? [];
     this.isExpected = expected !== null;
     this.isSound = true;
@@ -67,6 +83,7 @@ export class Walk {
     this.budget = null;
     this.args = args;
     this.captured = captured;
+    this.isUsers = isUsers;
     this.variablePositions = null;
     this.putNumber(2 * args.length + (defaultFloat === 'float32' ? 0 : 1));
     for (let index = 0; index < args.length; index++) this.visit(args[index], 1);
@@ -148,6 +165,10 @@ export class Walk {
         if (keys) this.putValue(keys[index]);
         this.visit(children[index], depth + 1);
       }
+    }
+    // The library's own callers pass only containers that they have made.
+    if (kind !== NodeKind.Leaf && this.isUsers && hasStrayKeys(value, kind)) {
+      this.isSound = false;
     }
   }
 

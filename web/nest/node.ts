@@ -1,16 +1,9 @@
 // One node of a host tree: classify it, list its children, and rebuild it around new ones.
+import { NodeKind } from '../core/enums.generated.js';
 import { ValueError } from '../errors.js';
 import { registrationOf, type Children, type Registration } from './registry.js';
 
-/** The numbering of NodeKind in src/nest/structure.h. */
-export const enum NodeKind {
-  Leaf,
-  Array,
-  Object,
-  NullPrototypeObject,
-  Map,
-  Class,
-}
+export { NodeKind };
 
 /** A container without its children. */
 export interface Shell {

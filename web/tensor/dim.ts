@@ -1,4 +1,5 @@
 // The size of an axis as an object, which can stay symbolic in a trace.
+import { SizeOperation as Operation } from '../core/enums.generated.js';
 import { ValueError } from '../errors.js';
 import { callSite } from '../function/call-site.js';
 import { spellGiven } from '../nest/spelling.js';
@@ -7,13 +8,7 @@ import { TensorType, typeOf } from './type.js';
 
 export type Size = number | Dim;
 
-/** The numbering of SizeOperation in src/bindings/recording.cpp. */
-export const enum Operation {
-  Add,
-  Sub,
-  Mul,
-  FloorDivide,
-}
+export { Operation };
 
 /** The trace that gives symbolic sizes their meaning. Sizes are words of src/bindings/wire.h. */
 export interface SizeOwner {

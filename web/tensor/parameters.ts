@@ -16,3 +16,11 @@ export type Axes = number | readonly number[];
 /** One item of `get`: integers, a slice such as `'1:-1'` or `'...'`, or null for a new axis. */
 export type Index = Indices | string | null;
 export type Padding = 'SAME' | 'VALID' | number | readonly (number | readonly [number, number])[];
+/** A list of `Count` tensors: a tuple, if that is a number of up to 16 written in the source. */
+export type Tensors<Count extends number, Some extends Tensor[] = []> = number extends Count
+  ? Tensor[]
+  : Count extends Some['length']
+    ? Some
+    : Some['length'] extends 16
+      ? Tensor[]
+      : Tensors<Count, [...Some, Tensor]>;

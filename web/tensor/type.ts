@@ -1,4 +1,5 @@
 // A tensor's dtype and shape as one shared object, so that a warm call compares them in one step.
+import { Weakness } from '../core/enums.generated.js';
 import { LimitError } from '../errors.js';
 import type { Dim } from './dim.js';
 import { byteSize, dtypes, isInexact, type DType } from './dtype.js';
@@ -7,12 +8,7 @@ import { byteSize, dtypes, isInexact, type DType } from './dtype.js';
 export const maxRank = 16;
 const maxBytes = 2 ** 31 - 1;
 
-/** A plain number that is passed as a tensor, as Weakness in src/graph/graph.h. */
-export const enum Weakness {
-  None,
-  Integer,
-  Float,
-}
+export { Weakness };
 
 let lastId = 0;
 

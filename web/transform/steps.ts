@@ -1,20 +1,10 @@
 // The core's steps of the transforms, on flat lists of tensors in the open trace.
+import { TransformStep as Step } from '../core/enums.generated.js';
 import { recorder } from '../function/recorder.js';
 import { Reply, Request } from '../function/wire.js';
 import type { Tensor } from '../tensor/tensor.js';
 
-/** The numbering of TransformStep in src/bindings/transforms.cpp. */
-export const enum Step {
-  Watch,
-  StopGradient,
-  Gradient,
-  Pullback,
-  Pushforward,
-  Jacobian,
-  Elements,
-  OverBatch,
-  Replay,
-}
+export { Step };
 
 const place = 'A transform';
 

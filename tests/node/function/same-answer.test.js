@@ -110,3 +110,17 @@ test('a reason says so when the new trace is tied to its size', () => {
     /args\[0\]: axis 0 changed from 3 to 1, and add assumes n0 == 1/,
   );
 });
+
+test('a key that a copy would lose is refused on a warm call too', () => {
+  const rate = Symbol('rate');
+  const scale = tj.jit((x, settings) => x.mul(settings[rate] ?? settings.rate ?? 1));
+  const x = tj.scalar(1);
+  for (const [plain, extra] of [
+    [{}, { [rate]: 5 }],
+    [[1], { rate: 5 }],
+    [new Map(), { [rate]: 5 }],
+  ]) {
+    assert.equal(scale(x, plain).item(), 1);
+    assert.throws(() => scale(x, Object.assign(plain, extra)), { path: 'args[1]' });
+  }
+});
