@@ -68,7 +68,8 @@ Value inv(const Value& x) { return solve(x, eye(*x.graph, sizeAlong(x, -2), DTyp
 constexpr Op rows[] = {
     /// The lower triangular L with L Lᵀ equal to the symmetric part of x; NaN if there is none.
     {"cholesky", "x: Operand", unaryOp<cholesky>},
-    /// The x for which matmul(a, x) is b, by LU with partial pivoting. b may be a vector.
+    /// The x for which matmul(a, x) is b, by LU with partial pivoting. b may be a vector. On the
+    /// CPU a triangular a, such as a Cholesky factor, takes only substitution.
     {"solve", "a: Operand, b: Operand", [](Call& call) { call.give(solve(call[0], call[1])); }},
     /// The inverse of square matrices.
     {"inv", "x: Operand", unaryOp<inv>},

@@ -171,3 +171,22 @@ test('normal numbers have the moments that they should', () => {
   assertNear(first.var().item(), 1, 0.02);
   assert.ok(Math.abs(first.mul(second).mean().item()) < 0.015);
 });
+
+test('solve takes triangular matrices, and those that nearly are', () => {
+  for (const size of [1, 2, 5, 37]) {
+    const key = tj.random.key(size);
+    const full = tj.random.normal(key, [size, size], 'float64').add(tj.eye(size).mul(9));
+    const systems = tj.stack([0, 1].flatMap((k) => [full.tril(k), full.triu(-k)]));
+    const expected = tj.random.normal(key, [4, size, 3], 'float64');
+    const solution = tj.solve(systems, systems.matmul(expected));
+    assert.ok(solution.sub(expected).abs().max().item() < 1e-12, `size ${size}`);
+  }
+  assert.equal(
+    tj
+      .solve(tj.tril(tj.ones([3, 3]), -1), [1, 2, 3])
+      .isfinite()
+      .any()
+      .item(),
+    false,
+  );
+});

@@ -64,6 +64,17 @@ void factorPanel(double* matrix, size_t size, size_t stride, size_t first, size_
   }
 }
 
+// Whether the matrix has only zeros on that side of its diagonal.
+bool isEmptyOnSide(const Problem& problem, bool above) {
+  const size_t size = problem.size;
+  for (size_t row = 0; row < size; ++row) {
+    for (size_t column = above ? row + 1 : 0; column < (above ? size : row); ++column) {
+      if (read(problem, problem.input, (row * size) + column) != 0) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void cholesky(const Problem& problem) {
@@ -88,16 +99,20 @@ void solve(const Problem& problem) {
   const size_t size = problem.size;
   const size_t sides = problem.sides;
   const size_t stride = size + sides;
+  // An upper triangle needs no elimination, and a lower one is an upper one read from its end.
+  const bool isLower = isEmptyOnSide(problem, true);
+  const bool isTriangular = isLower || isEmptyOnSide(problem, false);
+  const auto place = [&](size_t index) { return isLower ? size - 1 - index : index; };
   // The right-hand sides stand beside the matrix, and so take part in the elimination.
   auto* matrix = reinterpret_cast<double*>(problem.scratch);
   for (size_t row = 0; row < size; ++row) {
     for (size_t column = 0; column < stride; ++column) {
       matrix[(row * stride) + column] =
-          column < size ? read(problem, problem.input, (row * size) + column)
-                        : read(problem, problem.rightSide, (row * sides) + column - size);
+          column < size ? read(problem, problem.input, (place(row) * size) + place(column))
+                        : read(problem, problem.rightSide, (place(row) * sides) + column - size);
     }
   }
-  for (size_t first = 0; first < size; first += panelRows) {
+  for (size_t first = 0; first < size && !isTriangular; first += panelRows) {
     const size_t end = std::min(first + panelRows, size);
     factorPanel(matrix, size, stride, first, end);
     for (size_t row = first + 1; row < size; ++row) {
@@ -113,7 +128,7 @@ void solve(const Problem& problem) {
                    sides);
     }
     for (size_t side = 0; side < sides; ++side) {
-      write(problem, (row * sides) + side, target[size + side] /= target[row]);
+      write(problem, (place(row) * sides) + side, target[size + side] /= target[row]);
     }
   }
 }
