@@ -8,7 +8,7 @@ import { load, save } from 'treejit/io';
 import { seeded } from '../support/seeded.js';
 import { safetensors } from './io/writers.js';
 
-const rounds = Number(process.env.MUTATIONS ?? 1500);
+const rounds = Number(process.env.MUTATIONS ?? 2000);
 
 async function survives(attempt) {
   let accepted = 0;
@@ -94,7 +94,8 @@ test('the tree of a checkpoint', async () => {
   });
 });
 
-test('the trees of a saved function', () => {
+test('the trees of a saved function', async (t) => {
+  const warn = t.mock.method(console, 'warn', () => {});
   const count = tj.variable(tj.scalar(0));
   const args = [treeOf(tj.ones([2]))];
   const body = ({ pair }) => {
@@ -106,7 +107,7 @@ test('the trees of a saved function', () => {
   const [trees] = /\{"version.*\n.*?\]\]\}/.exec(original.toString('latin1'));
   const start = original.indexOf(trees);
   const [checksumAt, lengthAt] = [144, 152];
-  return survives((random) => {
+  await survives((random) => {
     const changed = trees.split('\n').map((tree) => changedTree(tree, random));
     // Without the versions, most changed texts fit in the place of the old one.
     const text = changed.join('\n').replaceAll('"version":1,', '').padEnd(trees.length);
@@ -121,4 +122,6 @@ test('the trees of a saved function', () => {
     file.writeBigUInt64LE(sum, checksumAt);
     tj.loadFunction(file)(...args);
   });
+  // Loading so often is warned of, with the line that does it.
+  assert.match(warn.mock.calls[0].arguments[0], /100 times at .*mutations\.test\.js/);
 });

@@ -131,11 +131,20 @@ export function inline(cache: TraceCache, args: unknown[], signature = cache.opt
  * for each structure, set of static values, dtypes and ranks, and for sizes as `dynamic` says.
  */
 export function jit<Body extends AnyFunction>(body: Body, options: JitOptions = {}): Jitted<Body> {
+  return jitAt(captureSite(jit), body, options);
+}
+
+/** `site` is the user's line that asked for it. */
+export function jitAt<Body extends AnyFunction>(
+  site: CacheOptions['site'],
+  body: Body,
+  options: JitOptions,
+): Jitted<Body> {
   requireFunction(body, 'jit');
   checkOptions(options);
   const settings: CacheOptions = {
     name: options.name ?? (body.name || 'anonymous'),
-    site: captureSite(jit),
+    site,
     dynamic: options.dynamic ?? 'auto',
     compile: options.compile ?? true,
     maxTraces: Math.min(options.maxTraces ?? 64, 1 << 30),

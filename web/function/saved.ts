@@ -1,7 +1,7 @@
 // concrete(...).save() and tj.loadFunction. The file is src/function/saved.h's.
 import { embind } from '../core/index.js';
 import { ValueError } from '../errors.js';
-import { treeFromJson, treeToJson } from '../nest/json.js';
+import { refuseTree, treeFromJson, treeToJson } from '../nest/json.js';
 import { map } from '../nest/map.js';
 import { readSpec, Spec } from '../spec/spec.js';
 import { adoptBytes } from '../tensor/create.js';
@@ -11,8 +11,9 @@ import { share, type Tensor } from '../tensor/tensor.js';
 import { checkedTypeOf } from '../tensor/type.js';
 import { viewsTo } from '../tensor/views.js';
 import type { TraceCache } from './cache.js';
+import { captureSite } from './call-site.js';
 import type { ConcreteFunction } from './concrete.js';
-import { jit, type AnyFunction } from './jit.js';
+import { jitAt, type AnyFunction } from './jit.js';
 import type { Outline } from './outline.js';
 import { outsideTraces, recorder } from './recorder.js';
 import { build } from './template.js';
@@ -152,6 +153,7 @@ export function loadFunction<Body extends AnyFunction = (...args: unknown[]) => 
       signature,
       args,
     );
+    if (inputs.some(Array.isArray)) refuseTree();
     const outputs = inline(inputs);
     outputs
       .splice(outputs.length - writes.length)
@@ -159,6 +161,6 @@ export function loadFunction<Body extends AnyFunction = (...args: unknown[]) => 
     return fill(resultTree, outputs);
   };
   return outsideTraces(() =>
-    jit(body, { name, signature }).concrete(...(examples as [])),
+    jitAt(captureSite(loadFunction), body, { name, signature }).concrete(...(examples as [])),
   ) as unknown as ConcreteFunction<Body>;
 }

@@ -70,17 +70,17 @@ export function treeToJson(
   return JSON.stringify({ version, nodes });
 }
 
-function refuse(fault = 'is damaged'): never {
+export function refuseTree(fault = 'is damaged'): never {
   throw new FormatError(`The file's record of its tree ${fault}.`);
 }
 
 function staticValue(node: unknown): unknown {
-  const [tag, value] = Array.isArray(node) ? (node as Node) : refuse();
+  const [tag, value] = Array.isArray(node) ? (node as Node) : refuseTree();
   if (tag === 'undefined') return undefined;
   if (tag === 'value' && kindOf(value) === NodeKind.Leaf) return value;
   if (tag === 'number' && typeof value === 'string') return Number(value);
   if (tag === 'bigint' && typeof value === 'string' && /^-?\d+$/.test(value)) return BigInt(value);
-  return refuse();
+  return refuseTree();
 }
 
 function nodesOf(text: string): unknown[] {
@@ -88,20 +88,20 @@ function nodesOf(text: string): unknown[] {
   try {
     json = JSON.parse(text) as typeof json;
   } catch {
-    refuse();
+    refuseTree();
   }
   if (typeof json?.version === 'number' && json.version !== version) {
-    refuse(`has version ${json.version}, and this treejit reads ${version}`);
+    refuseTree(`has version ${json.version}, and this treejit reads ${version}`);
   }
-  return Array.isArray(json?.nodes) ? json.nodes : refuse();
+  return Array.isArray(json?.nodes) ? json.nodes : refuseTree();
 }
 
 function keysOf(kind: NodeKind, listed: unknown): unknown[] | null {
   if (typeof listed === 'number' && (kind === NodeKind.Array || kind === NodeKind.Class))
     return null;
-  if (!Array.isArray(listed) || kind === NodeKind.Array) refuse();
+  if (!Array.isArray(listed) || kind === NodeKind.Array) refuseTree();
   if (kind === NodeKind.Map) return listed.map(staticValue);
-  return listed.every((key) => typeof key === 'string') ? listed : refuse();
+  return listed.every((key) => typeof key === 'string') ? listed : refuseTree();
 }
 
 /** The tree that the text describes, which must use exactly the given tensors. */
@@ -109,28 +109,33 @@ export function treeFromJson(text: string, tensors: ReadonlyMap<string, unknown>
   const nodes = nodesOf(text).values();
   const unused = new Set(tensors.keys());
 
-  const build = (depth: number): unknown => {
+  const build = (depth: number, isData: boolean): unknown => {
     const node: unknown = nodes.next().value;
-    const [tag, detail, name] = Array.isArray(node) ? (node as Node) : refuse();
-    if (tag === 'tensor' && typeof detail === 'string') {
+    const [tag, detail, name] = Array.isArray(node) ? (node as Node) : refuseTree();
+    if (tag === 'tensor' && typeof detail === 'string' && !isData) {
       unused.delete(detail);
-      return tensors.get(detail) ?? refuse(`needs the tensor ${spellLeaf(detail)}, which it lacks`);
+      return (
+        tensors.get(detail) ?? refuseTree(`needs the tensor ${spellLeaf(detail)}, which it lacks`)
+      );
     }
     const kind: NodeKind = containers.indexOf(tag as string);
     if (kind <= NodeKind.Leaf) return staticValue(node);
-    if (depth >= maxDepth) refuse();
+    if (depth >= maxDepth) refuseTree();
     const keys = keysOf(kind, detail);
+    // Of a repeated key, one child would be lost.
+    if (keys && new Set(keys).size < keys.length) refuseTree();
     const registration = kind === NodeKind.Class ? registrationNamed(name as string) : undefined;
     if (kind === NodeKind.Class && !registration) {
-      refuse(`has the class ${spellLeaf(name)}: pass it to nest.register before loading`);
+      refuseTree(`has the class ${spellLeaf(name)}: pass it to nest.register before loading`);
     }
-    const data = registration && build(depth + 1);
+    const data = registration && build(depth + 1, true);
     const children = [];
-    while (children.length < (keys?.length ?? (detail as number))) children.push(build(depth + 1));
+    while (children.length < (keys?.length ?? (detail as number)))
+      children.push(build(depth + 1, isData));
     return rebuild({ kind, keys, registration, data }, children);
   };
-  const tree = build(0);
-  if (!nodes.next().done) refuse();
-  for (const name of unused) refuse(`has no place for the tensor ${spellLeaf(name)}`);
+  const tree = build(0, false);
+  if (!nodes.next().done) refuseTree();
+  for (const name of unused) refuseTree(`has no place for the tensor ${spellLeaf(name)}`);
   return tree;
 }

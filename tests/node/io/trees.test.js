@@ -99,6 +99,17 @@ test('a damaged record of the tree is refused', async () => {
     [{ version: 2 }, /version 2/],
     [{ version: 1, nodes: [['array', 1e15]] }, /damaged/],
     [{ version: 1, nodes: Array.from({ length: 5000 }, () => ['array', 1]) }, /damaged/],
+    [
+      {
+        version: 1,
+        nodes: [
+          ['object', ['a', 'a']],
+          ['value', 1],
+          ['value', 2],
+        ],
+      },
+      /damaged/,
+    ],
     [{ version: 1, nodes: [['tensor', 'w']] }, /needs the tensor "w"/],
     [{ version: 1, nodes: [['class', 0, 'Unknown']] }, /"Unknown": pass it to nest.register/],
   ];
