@@ -43,6 +43,7 @@ F evaluate(Function function, F x, F y) {
     case Function::Fmod: return fmod(x, y);
     case Function::Atan2: return atan2(x, y);
     case Function::Hypot: return hypot(x, y);
+    case Function::FloorDivide: return floorDivide(x, y);
   }
   return notANumber;
 }

@@ -12,10 +12,11 @@ struct Entry {
 };
 
 constexpr auto entries = std::to_array<Entry>({
-    {"exp"},    {"expm1"},   {"log"},    {"log1p"},   {"log2"},     {"log10"},    {"sin"},
-    {"cos"},    {"tan"},     {"asin"},   {"acos"},    {"atan"},     {"sinh"},     {"cosh"},
-    {"tanh"},   {"asinh"},   {"acosh"},  {"atanh"},   {"erf"},      {"erfc"},     {"erfinv"},
-    {"lgamma"}, {"digamma"}, {"pow", 2}, {"fmod", 2}, {"atan2", 2}, {"hypot", 2},
+    {"exp"},     {"expm1"},    {"log"},      {"log1p"},          {"log2"},    {"log10"},
+    {"sin"},     {"cos"},      {"tan"},      {"asin"},           {"acos"},    {"atan"},
+    {"sinh"},    {"cosh"},     {"tanh"},     {"asinh"},          {"acosh"},   {"atanh"},
+    {"erf"},     {"erfc"},     {"erfinv"},   {"lgamma"},         {"digamma"}, {"pow", 2},
+    {"fmod", 2}, {"atan2", 2}, {"hypot", 2}, {"floorDivide", 2},
 });
 static_assert(entries.size() == functionCount);
 

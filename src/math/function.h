@@ -35,8 +35,9 @@ enum class Function : uint8_t {
   Fmod,  // Exact, with the dividend's sign, as in C.
   Atan2,
   Hypot,
+  FloorDivide,
 };
-constexpr int functionCount = static_cast<int>(Function::Hypot) + 1;
+constexpr int functionCount = static_cast<int>(Function::FloorDivide) + 1;
 
 std::string_view functionName(Function function);
 // 1 or 2.

@@ -1,4 +1,4 @@
-// The exact fmod of C, with no loop.
+// The exact fmod of C and floor division of Python, with no loop.
 #pragma once
 
 #include "math/pieces.h"
@@ -58,6 +58,31 @@ F fmod(F x, F y) {
     return select(isDefined, select(a < b, a, farRemainder(a, b)), notANumber);
   };
   return flipSign(selectRare(!isUsual, unusual, select(rest < 0, rest + b, rest)), signOf(x));
+}
+
+// The floor of the true quotient, so 1 // 0.1 is 9. A rounded one tells it unless it is nearly
+// whole.
+template <class F>
+F floorDivide(F x, F y) {
+  // This allows for the loose division of a GPU.
+  const double limit = powerOfTwo(fractionBits<F>() - 2);
+  const F quotient = x / y;
+  const F nearest = roundEven(quotient);
+  const auto nearlyWhole = [&] {
+    const Pair<F> multiple = exactProduct(nearest, y);
+    const F rest = flipSign((x - multiple.high) - multiple.low, signOf(y));
+    const auto isUsual =
+        (abs(quotient) < limit) & (greater(abs(x), abs(y)) < powerOfTwo(exponentBias<F>() - 1));
+    return select(isUsual, select(rest < 0, nearest - 1, nearest), notANumber);
+  };
+  const auto isClear = abs(quotient - nearest) * limit > abs(quotient);
+  const F usual = selectRare(!isClear, nearlyWhole, floor(quotient));
+  const auto unusual = [&] {
+    const F rest = fmod(x, y);
+    const F whole = roundEven((x - rest) / y) - select(flipSign(rest, signOf(y)) < 0, 1, 0);
+    return select(y == 0, quotient, flipSign(abs(whole), signOf(quotient)));
+  };
+  return selectRare(usual != usual, unusual, usual);  // NOLINT(misc-redundant-expression)
 }
 
 }  // namespace treejit::math

@@ -30,6 +30,13 @@ const Primitive remPrimitive{
     .cost = mathCost,
 };
 
+constexpr Primitive floorDividePrimitive{
+    .name = "floorDivide",
+    .infer = sameType<2, floats>,
+    .scalar = applyMath<math::Function::FloorDivide>,
+    .cost = mathCost,
+};
+
 Value rounded(const Primitive& primitive, const Value& x) {
   return isInexact(x.dtype()) ? make(primitive, x) : x;
 }
@@ -71,7 +78,7 @@ constexpr Op rows[] = {
 };
 
 constexpr const Primitive* primitives[] = {&floorPrimitive, &ceilPrimitive, &truncPrimitive,
-                                           &roundPrimitive, &remPrimitive};
+                                           &roundPrimitive, &remPrimitive,  &floorDividePrimitive};
 
 }  // namespace
 
@@ -87,14 +94,9 @@ Value round(const Value& x) {
 
 Value floorDivide(const Value& x, const Value& y) {
   const Pair operands(x, y);
-  const Value rest = make(remPrimitive, operands);
-  const Value& divisor = operands[1];
-  const Value excess = overshoots(rest, divisor);
-  if (isInteger(rest.dtype())) return truncatedQuotient(operands) - excess;
-  // Flooring the rounded quotient would make 1 // 0.1 equal 10, not 9.
-  const Value whole = round((operands[0] - rest) / divisor) - excess;
-  const Value quotient = operands[0] / divisor;
-  return stopGradient(where(equal(divisor, 0), quotient, copysign(whole, quotient)));
+  if (isInexact(operands[0].dtype())) return make(floorDividePrimitive, operands);
+  const Value excess = overshoots(make(remPrimitive, operands), operands[1]);
+  return truncatedQuotient(operands) - excess;
 }
 
 Value remainder(const Value& x, const Value& y) {

@@ -122,6 +122,8 @@ Worst sweep(Function function, int samples) {
     // Half of the powers aim at a result of e^y, however near the base is to 1.
     const bool aims = function == Function::Pow && sample % 2 == 0;
     check(aims ? std::abs(x) : x, aims ? y / std::log(std::abs(x)) : y);
+    // Quotients that are whole, but for the rounding of this product.
+    if (function == Function::FloorDivide) check(std::round(x) * y, y);
   }
   return worst;
 }

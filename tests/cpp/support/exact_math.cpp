@@ -24,6 +24,13 @@ Exact inverseErf(Exact x) {
   return std::copysign(root, x);
 }
 
+Exact floorQuotient(Exact x, Exact y) {
+  if (y == 0) return x / y;
+  const Exact rest = std::fmod(x, y);
+  const bool overshoots = rest != 0 && (rest < 0) != (y < 0);
+  return std::copysign(std::round((x - rest) / y) - (overshoots ? 1 : 0), x / y);
+}
+
 Exact digamma(Exact x) {
   if (x < 0) {
     if (x == std::floor(x)) return notANumber;
@@ -70,6 +77,7 @@ Exact exactMath(math::Function function, Exact x, Exact y) {
     case Fmod: return std::fmod(x, y);
     case Atan2: return std::atan2(x, y);
     case Hypot: return std::hypot(x, y);
+    case FloorDivide: return floorQuotient(x, y);
   }
   return notANumber;
 }
