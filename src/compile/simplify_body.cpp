@@ -28,11 +28,11 @@ ValueId negated(const Builder& builder, ValueId value) {
 ValueId boundByConstant(Builder& builder, Opcode opcode, ValueId value, ValueId bound,
                         double number) {
   const bool isMax = opcode == Opcode::Max;
-  if (std::isnan(number) || (number == 0 && std::signbit(number) == isMax)) return noValue;
-  if (number == 0 && !isMax) return noValue;
-  const ValueId bounded =
-      builder.apply(isMax ? Opcode::PseudoMax : Opcode::PseudoMin, value, bound);
-  return number == 0 ? builder.apply(Opcode::Add, bounded, bound) : bounded;
+  const bool winsTies = number == 0 && std::signbit(number) != isMax;
+  if (std::isnan(number) || (winsTies && !isMax)) return noValue;
+  if (!winsTies) return builder.apply(isMax ? Opcode::PseudoMax : Opcode::PseudoMin, value, bound);
+  return builder.apply(Opcode::Select, builder.apply(Opcode::LessEqual, value, bound), bound,
+                       value);
 }
 
 ValueId simplified(Builder& builder, const Instruction& instruction) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "base/error.h"
 #include "kernel/kernel.h"
@@ -162,13 +161,15 @@ Vector Arithmetic::extreme(bool isMax, const Vector& left, const Vector& right) 
     const Vector isLess = compare(Opcode::Less, left, right);
     return isMax ? select(isLess, right, left) : select(isLess, left, right);
   }
-  if (left.known && !right.known) return extreme(isMax, right, left);
+  if (left.isUniform() && !right.isUniform()) return extreme(isMax, right, left);
   // This is wrong only if `right` is NaN, or if the two are zeros of different signs.
-  const Vector forward = binary(pseudo, left, right);
-  if (right.known) {
-    const double bound = kernel::numberOf(right.type, *right.known);
-    if (bound != 0 && !std::isnan(bound)) return forward;
-    if (isMax && *right.known == 0) return binary(Opcode::Add, forward, right);
+  Vector forward = binary(pseudo, left, right);
+  if (right.isUniform() && !left.isUniform()) {
+    // One bound for all lanes mends both with bitwise operations, which more units can run.
+    forward = binary(Opcode::Or, forward, compare(Opcode::NotEqual, right, right).as(left.type));
+    const Vector sign = number(left.type, -0.0);
+    const Vector imposed = map(isMax ? Op::V128Andnot : Op::V128And, sign, &right);
+    return map(isMax ? Op::V128Andnot : Op::V128Or, forward, &imposed);
   }
   const Vector backward = binary(pseudo, right, left);
   const Vector either = binary(Opcode::Or, forward, backward);
