@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 namespace treejit::wasm {
 
@@ -31,6 +32,12 @@ void Body::enter(int axis, Scalar position, Lanes lanes) {
 void Body::leave(int axis) {
   addresses_->leave();
   if (axis == vectorAxis_) lanes_ = {};
+}
+
+int Body::depthOf(ValueId value) const {
+  const kernel::Placement& placement = schedule_->values[value];
+  return std::max<int>(std::bit_width(placement.axes),
+                       placement.stage > 0 ? kernel_->parallelCount : 0);
 }
 
 void Body::guardRowLoads(Local shortestRowExtent) {

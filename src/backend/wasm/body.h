@@ -21,6 +21,9 @@ class Body {
   void leave(int axis);
   [[nodiscard]] Lanes lanes() const { return lanes_; }
 
+  // How many loops are open where the value is computed.
+  [[nodiscard]] int depthOf(kernel::ValueId value) const;
+
   // From now on, loads that only the row needs wait for this local to be above 0.
   void guardRowLoads(Local shortestRowExtent);
 

@@ -69,8 +69,8 @@ std::string textOf(const Function& function, const Code& item) {
 
 // One line holds the instructions of one statement.
 bool endsLine(Op op) {
-  const bool isStore =
-      op == Op::V128Store || (op >= Op::V128Store8Lane && op <= Op::V128Store64Lane);
+  const bool isStore = op == Op::MemoryCopy || op == Op::MemoryFill || op == Op::V128Store ||
+                       (op >= Op::V128Store8Lane && op <= Op::V128Store64Lane);
   return op < Op::Select || op == Op::LocalSet || op == Op::LocalTee || isStore;
 }
 

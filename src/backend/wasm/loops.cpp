@@ -1,12 +1,13 @@
 #include "backend/wasm/loops.h"
 
 #include <algorithm>
-#include <bit>
 #include <vector>
 
 #include "backend/wasm/accumulator.h"
 #include "backend/wasm/body.h"
+#include "backend/wasm/bulk.h"
 #include "backend/wasm/recurrence.h"
+#include "backend/wasm/sinks.h"
 #include "backend/wasm/sweep.h"
 #include "kernel/expand_math.h"
 
@@ -14,31 +15,15 @@ namespace treejit::wasm {
 namespace {
 
 using kernel::Kernel;
-
 using kernel::Stage;
 using kernel::ValueId;
-
-// How many terms a float sum takes in one chain before it is carried over to its total.
-constexpr int float32ChainLength = 32;
-constexpr int float64ChainLength = 256;
-
-// What is done with a value at each position.
-struct Sink {
-  enum class Kind : uint8_t { Accumulate, Store, Keep };
-  // It runs as soon as this value is known, which frees the value's registers.
-  ValueId after;
-  Kind kind;
-  int number;
-};
 
 // One pass over the row.
 struct Pass {
   const Stage* stage;
   Stepping stepping;
   std::vector<Accumulator> accumulators;
-  // The axis that is cut into blocks for the sake of float sums, or -1.
-  int blockAxis = -1;
-  int64_t blockLength = 0;
+  Blocking blocking;
 };
 
 class LoopNest {
@@ -81,13 +66,6 @@ class LoopNest {
     return chooseStepping(kernel_, schedule_, content);
   }
 
-  // How many loops are open where the value is computed.
-  [[nodiscard]] int depthOf(ValueId value) const {
-    const kernel::Placement& placement = schedule_.values[value];
-    return std::max<int>(std::bit_width(placement.axes),
-                         placement.stage > 0 ? kernel_.parallelCount : 0);
-  }
-
   void readExtents() {
     for (int axis = 0; axis < kernel_.axisCount(); ++axis) {
       const Scalar extent = addresses_.size(kernel_.extents[axis]);
@@ -118,61 +96,24 @@ class LoopNest {
     return range;
   }
 
-  // Computes those of the values that belong at this depth, each followed by its sinks.
-  void emitValues(const std::vector<ValueId>& values, int depth, std::vector<Sink> sinks = {},
-                  Pass* pass = nullptr) {
-    // Ties keep the order of the kernel's stores.
-    const auto isLater = [](const Sink& left, const Sink& right) {
-      return left.after != right.after ? left.after > right.after : left.number > right.number;
-    };
-    std::ranges::make_heap(sinks, isLater);
-    const auto drainBefore = [&](ValueId limit) {
-      for (; !sinks.empty() && sinks.front().after < limit; sinks.pop_back()) {
-        const Sink sink = sinks.front();
-        std::ranges::pop_heap(sinks, isLater);
-        if (sink.kind == Sink::Kind::Store) body_.store(sink.number);
-        if (sink.kind == Sink::Kind::Keep) body_.keep(sink.after);
-        if (sink.kind == Sink::Kind::Accumulate) {
-          pass->accumulators[sink.number].add(body_[sink.after], body_.lanes());
-        }
-      }
-    };
-    for (const ValueId value : values) {
-      if (depthOf(value) != depth) continue;
-      drainBefore(value);
-      body_.compute(value);
-    }
-    drainBefore(INT32_MAX);
-  }
-
-  [[nodiscard]] std::vector<Sink> sinksOf(const std::vector<int>& stores) const {
-    std::vector<Sink> sinks;
-    for (const int number : stores) {
-      const kernel::Store& store = kernel_.stores[number];
-      ValueId after = std::max(store.value, store.offset);
-      for (const int member : bundles_.ofStore[number])
-        after = std::max(after, kernel_.stores[member].value);
-      if (kernel_.kind == kernel::Kind::Scatter) after = static_cast<ValueId>(kernel_.body.size());
-      sinks.push_back({after, Sink::Kind::Store, number});
-    }
-    return sinks;
-  }
-
   void emitParallel(int axis) {
     const std::vector<Stage>& stages = schedule_.stages;
     if (axis < kernel_.parallelCount) {
-      emitValues(stages.empty() ? schedule_.after : stages[0].before, axis);
+      emitValues(body_, stages.empty() ? schedule_.after : stages[0].before, axis);
       const Stepping stepping = axis == vectorAxis_ ? parallelStepping_ : Stepping{};
+      const int32_t bulkLength = axis == vectorAxis_ ? shortestBulkRun(kernel_) : 0;
+      if (bulkLength > 0) beginBulkChoice(axis, bulkLength);
       sweep(code_, rangeOf(axis), stepping, [&](Scalar position, Lanes lanes) {
         body_.enter(axis, position, lanes);
         if (axis == 0 && kernel_.splitTotal) cutPiece(position);
         emitParallel(axis + 1);
         body_.leave(axis);
       });
+      if (bulkLength > 0) code_.end();
       return;
     }
     for (const Stage& stage : stages) {
-      emitValues(stage.before, axis);
+      emitValues(body_, stage.before, axis);
       if (kernel_.kind == kernel::Kind::Recurrence) {
         emitTurns(arithmetic_, body_, kernel_, stage, rangeOf(1), [&](Scalar, Lanes) {
           Pass pass{&stage};
@@ -182,33 +123,24 @@ class LoopNest {
         emitPass(stage);
       }
     }
-    emitValues(schedule_.after, axis, sinksOf(schedule_.stores));
+    emitValues(body_, schedule_.after, axis, sinksOf(kernel_, bundles_, schedule_.stores));
+  }
+
+  // Leaves open the branch for shorter runs.
+  void beginBulkChoice(int axis, int32_t shortest) {
+    const Range range = rangeOf(axis);
+    const Local length = code_.integer(Op::I32Sub, range.end, range.begin);
+    code_.beginIf(Op::I32LeS, shortest, length);
+    addresses_.enter(axis, range.begin);
+    emitBulkRun(code_, addresses_, kernel_, length);
+    addresses_.leave();
+    code_.emit(Op::Else);
   }
 
   void cutPiece(Scalar piece) {
     const int64_t length = kernel_.extents[kernel_.parallelCount].constant();
     extents_[kernel_.parallelCount] =
         code_.copy(code_.minimum(length, code_.add(splitTotal_, code_.multiply(piece, -length))));
-  }
-
-  // Cuts the innermost axis at which a sum's chain would grow too long.
-  void planBlocks(Pass& pass) const {
-    int64_t steps = 0;
-    for (const ValueId reduction : pass.stage->reductions) {
-      const kernel::Instruction& reduce = kernel_.body[reduction];
-      if (!isFloatSum(reduce) || steps == float32ChainLength) continue;
-      steps = isWide(reduce.type) ? float64ChainLength : float32ChainLength;
-    }
-    for (int axis = kernel_.axisCount(); steps > 0 && axis-- > kernel_.parallelCount;) {
-      const int lanes = axis == vectorAxis_ ? pass.stepping.wide : 1;
-      const Dim& extent = kernel_.extents[axis];
-      if (!extent.isConstant() || extent.constant() > steps * lanes) {
-        pass.blockAxis = axis;
-        pass.blockLength = steps * lanes;
-        return;
-      }
-      steps /= std::max<int64_t>((extent.constant() + lanes - 1) / lanes, 1);
-    }
   }
 
   void emitPass(const Stage& stage) {
@@ -218,10 +150,11 @@ class LoopNest {
       content.values.insert(content.values.end(), stage.reloads.begin(), stage.reloads.end());
       pass.stepping = chooseStepping(kernel_, schedule_, content);
     }
-    planBlocks(pass);
+    pass.blocking = chooseBlocking(kernel_, stage, pass.stepping);
     for (const ValueId reduction : stage.reductions) {
       pass.accumulators.emplace_back(arithmetic_, kernel_.body[reduction],
-                                     isAlongRow_ ? 0 : body_.lanes().count, pass.blockAxis >= 0);
+                                     isAlongRow_ ? 0 : body_.lanes().count,
+                                     pass.blocking.axis >= 0);
     }
     if (shortestRowExtent_ != Local::None) code_.beginIf(Op::I32GtS, shortestRowExtent_, 0);
     emitRow(pass, kernel_.parallelCount);
@@ -240,14 +173,14 @@ class LoopNest {
     };
     const Stepping stepping = axis == vectorAxis_ ? pass.stepping : Stepping{};
     const Range range = rangeOf(axis);
-    if (axis != pass.blockAxis) {
+    if (axis != pass.blocking.axis) {
       sweep(code_, range, stepping, emitStep);
       return;
     }
     const Local start = code_.copy(0);
-    code_.repeat(start, range.end, pass.blockLength, [&] {
+    code_.repeat(start, range.end, pass.blocking.length, [&] {
       const Local left = code_.integer(Op::I32Sub, range.end, start);
-      const Scalar end = code_.add(start, code_.minimum(left, pass.blockLength));
+      const Scalar end = code_.add(start, code_.minimum(left, pass.blocking.length));
       sweep(code_, {start, end, range.wholeLength}, stepping, emitStep);
       for (Accumulator& accumulator : pass.accumulators) accumulator.endBlock();
     });
@@ -257,21 +190,21 @@ class LoopNest {
     const Stage& stage = *pass.stage;
     std::vector<Sink> sinks;
     if (depth == kernel_.axisCount()) {
-      sinks = sinksOf(stage.stores);
+      sinks = sinksOf(kernel_, bundles_, stage.stores);
       for (int number = 0; number < std::ssize(pass.accumulators); ++number) {
         const ValueId term = kernel_.body[stage.reductions[number]].operands[0];
         sinks.push_back({term, Sink::Kind::Accumulate, number});
       }
     }
     for (const ValueId value : stage.reloads) {
-      if (depthOf(value) == depth) body_.reload(value);
+      if (body_.depthOf(value) == depth) body_.reload(value);
     }
     for (const ValueId value : stage.row) {
-      if (schedule_.values[value].kept && depthOf(value) == depth) {
+      if (schedule_.values[value].kept && body_.depthOf(value) == depth) {
         sinks.push_back({value, Sink::Kind::Keep, 0});
       }
     }
-    emitValues(stage.row, depth, std::move(sinks), &pass);
+    emitValues(body_, stage.row, depth, std::move(sinks), pass.accumulators);
   }
 
   const Kernel& kernel_;

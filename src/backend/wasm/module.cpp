@@ -49,6 +49,9 @@ void putCode(std::string& out, const Code& item, const Function& function) {
     putUnsigned(out, number % saturatingGroup);
   }
   if (opensBlock(item.op)) out += noResult;
+  // These name their memories.
+  if (item.op == Op::MemoryCopy) out += '\0';
+  if (item.op == Op::MemoryCopy || item.op == Op::MemoryFill) out += '\0';
   if (item.op == Op::I32Const) putSigned(out, item.value);
   if (hasOffset(item.op)) out += '\0';  // No alignment is promised.
   if (hasOffset(item.op) || namesLocal(item.op) || namesDepth(item.op))

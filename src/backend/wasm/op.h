@@ -14,7 +14,8 @@
   X(I64Shl, 0x86) X(I64ShrS, 0x87) X(I64ShrU, 0x88) X(F32ConvertI64S, 0xB4) \
   X(F32ConvertI64U, 0xB5) X(F64ConvertI64S, 0xB9) X(F64ConvertI64U, 0xBA) \
   X(I64TruncSatF32S, 0x1004) X(I64TruncSatF32U, 0x1005) X(I64TruncSatF64S, 0x1006) \
-  X(I64TruncSatF64U, 0x1007) X(V128Load, 0x2000) X(V128Load8Splat, 0x2007) \
+  X(I64TruncSatF64U, 0x1007) X(MemoryCopy, 0x100A) X(MemoryFill, 0x100B) \
+  X(V128Load, 0x2000) X(V128Load8Splat, 0x2007) \
   X(V128Load16Splat, 0x2008) X(V128Load32Splat, 0x2009) X(V128Load64Splat, 0x200A) \
   X(V128Store, 0x200B) X(V128Const, 0x200C) X(I8x16Shuffle, 0x200D) X(I32x4Splat, 0x2011) \
   X(I64x2Splat, 0x2012) X(F32x4Splat, 0x2013) X(F64x2Splat, 0x2014) X(I32x4ExtractLane, 0x201B) \

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/wasm/accumulator.h"
 #include "backend/wasm/vector.h"
 
 namespace treejit::wasm {
@@ -19,6 +20,10 @@ int registersPerValue(int operations, int stridedCount, bool walksColumns) {
 }
 
 constexpr int mostOperationsWithMiddle = 100;
+
+// How many terms a float sum takes in one chain before it is carried over to its total.
+constexpr int float32ChainLength = 32;
+constexpr int float64ChainLength = 256;
 
 }  // namespace
 
@@ -61,6 +66,24 @@ Stepping chooseStepping(const kernel::Kernel& kernel, const kernel::Schedule& sc
   const Dim& extent = kernel.extents[kernel.vectorAxis];
   while (wide > narrow && extent.isConstant() && extent.constant() <= wide / 2) wide /= 2;
   return {narrow, wide, wide > narrow && operations <= mostOperationsWithMiddle};
+}
+
+// Cuts the innermost axis at which a sum's chain would grow too long.
+Blocking chooseBlocking(const kernel::Kernel& kernel, const kernel::Stage& stage,
+                        Stepping stepping) {
+  int64_t steps = 0;
+  for (const kernel::ValueId reduction : stage.reductions) {
+    const kernel::Instruction& reduce = kernel.body[reduction];
+    if (!isFloatSum(reduce) || steps == float32ChainLength) continue;
+    steps = isWide(reduce.type) ? float64ChainLength : float32ChainLength;
+  }
+  for (int axis = kernel.axisCount(); steps > 0 && axis-- > kernel.parallelCount;) {
+    const int lanes = axis == kernel.vectorAxis ? stepping.wide : 1;
+    const Dim& extent = kernel.extents[axis];
+    if (!extent.isConstant() || extent.constant() > steps * lanes) return {axis, steps * lanes};
+    steps /= std::max<int64_t>((extent.constant() + lanes - 1) / lanes, 1);
+  }
+  return {};
 }
 
 }  // namespace treejit::wasm

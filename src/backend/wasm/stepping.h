@@ -1,4 +1,5 @@
-// Chooses how many positions of the vector axis each step of a loop covers.
+// Chooses how many positions of the vector axis each step of a loop covers, and how many steps a
+// float sum takes in one chain.
 #pragma once
 
 #include <vector>
@@ -25,5 +26,15 @@ struct LoopContent {
 
 Stepping chooseStepping(const kernel::Kernel& kernel, const kernel::Schedule& schedule,
                         const LoopContent& content);
+
+// A row is cut into blocks along this axis, after each of which float sums go to their totals.
+struct Blocking {
+  // -1 if there is no need.
+  int axis = -1;
+  int64_t length = 0;
+};
+
+Blocking chooseBlocking(const kernel::Kernel& kernel, const kernel::Stage& stage,
+                        Stepping stepping);
 
 }  // namespace treejit::wasm
