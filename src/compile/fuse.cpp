@@ -262,9 +262,10 @@ class Fuser {
     for (size_t index = writes.size(); index-- > 0;) {
       const Write& write = writes[index];
       const NodeId operand = node.operands[write.operand];
-      const Sibling loop =
-          write.overlays ? newLoop(shapeOf(operand), readers) : loopOver(operand, 0, readers);
-      const MapId map = fusion_.maps.follow(shapeOf(operand), loop.axes);
+      const Shape& shape = write.box.empty() ? shapeOf(operand) : write.box;
+      const bool isAlone = write.overlays || !write.box.empty();
+      const Sibling loop = isAlone ? newLoop(shape, readers) : loopOver(operand, 0, readers);
+      const MapId map = fusion_.maps.follow(shape, loop.axes);
       Root root{grouping_.request(operand, loop.group, map), id,
                 fusion_.maps.through(map, write.map, node.type.shape)};
       if (write.indices >= 0) {

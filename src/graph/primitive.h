@@ -81,6 +81,8 @@ struct Write {
   // Whether it lands on elements that earlier writes set. Together, the writes that do not must
   // cover the result exactly once.
   bool overlays = false;
+  // If given, only the operand's first elements are written, in a box of this shape.
+  Shape box;
 };
 
 struct Primitive {

@@ -4,6 +4,13 @@
 namespace treejit::ops {
 namespace {
 
+// Whether it has the tensor's own axes, with no gaps.
+bool isBox(const Window& window, const Shape& shape) {
+  const Window whole = Window::whole(shape);
+  return window.axes == whole.axes && window.steps == whole.steps;
+}
+
+// An empty window may be anywhere, unless it is a box, which `bordersOf` surrounds.
 void checkInBounds(Symbols& symbols, const Node& node, const Window& window, const Shape& shape) {
   checkSizes(symbols, window.sizes);
   Shape lowest = window.offsets;
@@ -18,7 +25,7 @@ void checkInBounds(Symbols& symbols, const Node& node, const Window& window, con
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     checkNode(node,
               (symbols.atMost(0, lowest[axis]) && symbols.atMost(highest[axis] + 1, shape[axis])) ||
-                  symbols.equal(elementCount(window.sizes), 0));
+                  (!isBox(window, shape) && symbols.equal(elementCount(window.sizes), 0)));
   }
 }
 
@@ -134,6 +141,54 @@ Value pullEmbed(const Value& y, const Value& cotangent, size_t operand) {
                       : slice(cotangent, window);
 }
 
+// The boxes around a window, if writing only them is worth the further kernels; else nothing.
+std::vector<Write> bordersOf(const Window& window, const Shape& shape) {
+  constexpr int64_t leastCount = 1 << 16;
+  constexpr int64_t leastRowLength = 32;
+  constexpr size_t mostBoxes = 4;
+  const auto isBelow = [](const Dim& size, int64_t least) {
+    return size.isConstant() && size.constant() < least;
+  };
+  if (!isBox(window, shape) || isBelow(elementCount(window.sizes), leastCount) ||
+      (window.sizes.back() != shape.back() && isBelow(window.sizes.back(), leastRowLength))) {
+    return {};
+  }
+  std::vector<Write> borders;
+  Write rest{.map = identityMap(static_cast<int>(shape.size())), .box = shape};
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    const auto select = [&](const Dim& start, const Dim& size) {
+      rest.map[axis].offset = start;
+      rest.box[axis] = size;
+      return size != 0;
+    };
+    const Dim end = window.offsets[axis] + window.sizes[axis];
+    if (select(0, window.offsets[axis])) borders.push_back(rest);
+    if (select(end, shape[axis] - end)) borders.push_back(rest);
+    select(window.offsets[axis], window.sizes[axis]);
+  }
+  if (borders.size() > mostBoxes) borders.clear();
+  return borders;
+}
+
+std::vector<Write> writesOfEmbed(const Graph& graph, const Node& node) {
+  const std::vector<Window> windows = windowsOfEmbed(graph, node);
+  const Node& base = graph[node.operands[0]];
+  const bool isPadding = !accumulates(node) && base.primitive->kind == PrimitiveClass::View &&
+                         graph[base.operands[0]].type.rank() == 0;
+  std::vector<Write> writes;
+  if (isPadding) writes = bordersOf(windows[0], node.type.shape);
+  const bool overlays = writes.empty();
+  if (overlays) writes.push_back({0, identityMap(node.type.rank())});
+  int operand = 0;
+  for (const Window& window : windows) {
+    writes.push_back({.operand = ++operand,
+                      .map = mapOf(window),
+                      .accumulates = accumulates(node),
+                      .overlays = overlays});
+  }
+  return writes;
+}
+
 // Operands: a base, and patches. integers: whether they are added to it, then each one's window.
 // If they are not, there is one, and it does not overlap itself.
 const Primitive embedPrimitive{
@@ -150,17 +205,7 @@ const Primitive embedPrimitive{
           }
           return make(*node.primitive, operands, attributes);
         },
-    .writes =
-        [](const Graph& graph, const Node& node) {
-          std::vector<Write> writes{{0, identityMap(node.type.rank())}};
-          for (const Window& window : windowsOfEmbed(graph, node)) {
-            writes.push_back({.operand = static_cast<int>(writes.size()),
-                              .map = mapOf(window),
-                              .accumulates = accumulates(node),
-                              .overlays = true});
-          }
-          return writes;
-        },
+    .writes = writesOfEmbed,
 };
 
 bool isPatchOnZeros(const Value& x) {
