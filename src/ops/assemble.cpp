@@ -18,7 +18,7 @@ TensorType inferConcat(Graph& graph, const Node& node) {
                         symbols.equal(offsets[index], total));
     type.shape[axes[0]] = next.shape[axes[0]];
     checkNode(node, symbols.equal(next.shape, type.shape));
-    total = total + next.shape[axes[0]];
+    total = total + symbols.resolve(next.shape[axes[0]]);
   }
   type.shape[axes[0]] = total;
   return type;

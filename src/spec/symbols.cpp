@@ -43,8 +43,11 @@ void listSymbols(const Dim& dim, std::vector<int>& found) {
 }  // namespace
 
 bool Guard::holds(std::span<const int64_t> sizes) const {
-  for (int symbol = 0; symbol < std::ssize(sizes); ++symbol) {
-    if (sizes[symbol] < 0 && (left.mentions(symbol) || right.mentions(symbol))) return true;
+  std::vector<int> used;
+  listSymbols(left, used);
+  listSymbols(right, used);
+  for (const int symbol : used) {
+    if (sizes[symbol] < 0) return true;
   }
   const int64_t first = left.evaluate(sizes);
   const int64_t second = right.evaluate(sizes);
