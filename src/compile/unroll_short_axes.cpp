@@ -86,10 +86,19 @@ class Unroller {
 
   ValueId combine(Instruction reduce) {
     const auto combiner = static_cast<Opcode>(reduce.immediate);
-    ValueId total = copies_[0][reduce.operands[0]];
+    // An exact minimum of floats takes fewer instructions than a maximum.
+    const bool negates = combiner == Opcode::Max && isFloat(reduce.type);
+    const auto flipped = [&](ValueId value) {
+      if (!negates) return value;
+      const Instruction& source = builder_.at(value);
+      return source.opcode == Opcode::Neg ? source.operands[0] : builder_.apply(Opcode::Neg, value);
+    };
+    ValueId total = flipped(copies_[0][reduce.operands[0]]);
     for (size_t copy = 1; copy < copies_.size(); ++copy) {
-      total = builder_.apply(combiner, total, copies_[copy][reduce.operands[0]]);
+      total = builder_.apply(negates ? Opcode::Min : combiner, total,
+                             flipped(copies_[copy][reduce.operands[0]]));
     }
+    total = flipped(total);
     if (kernel_.axisCount() - kernel_.parallelCount > 1) {
       reduce.operands[0] = total;
       return builder_.add(reduce);

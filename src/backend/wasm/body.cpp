@@ -18,9 +18,26 @@ Body::Body(Arithmetic& arithmetic, Addresses& addresses, const kernel::Kernel& k
       schedule_(&schedule),
       bundles_(&bundles),
       vectorAxis_(vectorAxis),
-
       values_(kernel.body.size()),
-      bundleSteps_(kernel.body.size()) {}
+      firstReaders_(kernel.body.size(), noValue),
+      bundleSteps_(kernel.body.size()) {
+  for (auto value = static_cast<ValueId>(kernel.body.size()); value-- > 0;) {
+    const kernel::Instruction& instruction = kernel.body[value];
+    if (instruction.opcode != Opcode::Load || instruction.operands[0] != noValue) {
+      firstReaders_[value] = noValue;
+    }
+    for (const ValueId operand : instruction.operands) {
+      if (operand != noValue) firstReaders_[operand] = value;
+    }
+  }
+  for (const kernel::Instruction& instruction : kernel.body) {
+    if (instruction.opcode == Opcode::Reduce) firstReaders_[instruction.operands[0]] = noValue;
+  }
+  for (const kernel::Store& store : kernel.stores) {
+    firstReaders_[store.value] = noValue;
+    if (store.offset != noValue) firstReaders_[store.offset] = noValue;
+  }
+}
 
 void Body::enter(int axis, Scalar position, Lanes lanes) {
   addresses_->enter(axis, position);

@@ -24,6 +24,11 @@ class Body {
   // How many loops are open where the value is computed.
   [[nodiscard]] int depthOf(kernel::ValueId value) const;
 
+  // What this value can wait for, if it is a plain load that only instructions take.
+  [[nodiscard]] kernel::ValueId firstReaderOfLoad(kernel::ValueId value) const {
+    return firstReaders_[value];
+  }
+
   // From now on, loads that only the row needs wait for this local to be above 0.
   void guardRowLoads(Local shortestRowExtent);
 
@@ -53,6 +58,7 @@ class Body {
   Lanes lanes_;
 
   std::vector<Vector> values_;
+  std::vector<kernel::ValueId> firstReaders_;
   // Counts the steps entered so far, and for each value notes the one that loaded its bundle.
   int step_ = 0;
   std::vector<int> bundleSteps_;

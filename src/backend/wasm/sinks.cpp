@@ -32,6 +32,7 @@ void emitValues(Body& body, const std::vector<ValueId>& values, int depth, std::
       const Sink sink = sinks.front();
       std::ranges::pop_heap(sinks, isLater);
       if (sink.kind == Sink::Kind::Store) body.store(sink.number);
+      if (sink.kind == Sink::Kind::Load) body.compute(sink.number);
       if (sink.kind == Sink::Kind::Keep) body.keep(sink.after);
       if (sink.kind == Sink::Kind::Accumulate) {
         accumulators[sink.number].add(body[sink.after], body.lanes());
@@ -41,7 +42,14 @@ void emitValues(Body& body, const std::vector<ValueId>& values, int depth, std::
   for (const ValueId value : values) {
     if (body.depthOf(value) != depth) continue;
     drainBefore(value);
-    body.compute(value);
+    const ValueId reader = body.firstReaderOfLoad(value);
+    if (reader == kernel::noValue) {
+      body.compute(value);
+      continue;
+    }
+    // Engines keep the order that they are given, and spill what is loaded too early.
+    sinks.push_back({reader - 1, Sink::Kind::Load, value});
+    std::ranges::push_heap(sinks, isLater);
   }
   drainBefore(INT32_MAX);
 }

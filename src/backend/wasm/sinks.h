@@ -11,13 +11,13 @@
 
 namespace treejit::wasm {
 
-// What is done with a value at each position.
+// What is done with a value at each position, or a load that has waited for it.
 struct Sink {
-  enum class Kind : uint8_t { Accumulate, Store, Keep };
+  enum class Kind : uint8_t { Accumulate, Store, Keep, Load };
   // It runs as soon as this value is known.
   kernel::ValueId after;
   Kind kind;
-  // Of the accumulator or the store.
+  // Of the accumulator, the store or the load.
   int number;
 };
 
