@@ -8,10 +8,17 @@ instantiateSync = (_file, imports) => [
 // Makes every Embind function through web/core/boundary.ts, which translates C++ exceptions.
 craftInvokerFunction = Module.craftInvoker;
 
-// Browsers refuse to decode a view of shared memory, so the glue decodes a copy.
+// Static constructors only register Embind's functions, which most programs never call.
+Module.startEmbind = initRuntime;
+initRuntime = () => {};
+
+// The glue reads the clock through this name.
 // oxlint-disable-next-line no-unused-vars
-class TextDecoder extends globalThis.TextDecoder {
-  decode(bytes) {
-    return super.decode(bytes.slice());
-  }
+const performance = Module.clock;
+
+// Browsers refuse to decode a view of shared memory, so the glue decodes a copy. It asks for
+// decoders as it starts, and Node is slow to make the first.
+// oxlint-disable-next-line no-unused-vars
+function TextDecoder(encoding) {
+  this.decode = (bytes) => new globalThis.TextDecoder(encoding).decode(bytes.slice());
 }

@@ -15,7 +15,7 @@ set(TREEJIT_FLAGS -ffp-contract=off)
 set(TREEJIT_HOT_FLAGS -O3)
 
 if(EMSCRIPTEN)
-  list(APPEND TREEJIT_FLAGS -Oz -DNDEBUG -msimd128 -fwasm-exceptions)
+  list(APPEND TREEJIT_FLAGS -Oz -DNDEBUG -msimd128 -fwasm-exceptions -fno-c++-static-destructors)
   add_link_options(-msimd128 -fwasm-exceptions)
 elseif(TREEJIT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

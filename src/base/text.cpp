@@ -5,14 +5,6 @@
 
 namespace treejit {
 
-void Piece::appendTo(std::string& out) const {
-  if (isNumber_) {
-    out += std::to_string(number_);
-  } else {
-    out += text_;
-  }
-}
-
 std::string joinPieces(std::initializer_list<Piece> pieces) {
   std::string out;
   for (const Piece& piece : pieces) piece.appendTo(out);

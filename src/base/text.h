@@ -9,23 +9,33 @@
 
 namespace treejit {
 
-// One argument of `cat`: borrowed text or a number. Erasing the type keeps call sites small.
+// One argument of `cat`: text or a number, borrowed. Erasing the type keeps call sites small.
 class Piece {
  public:
-  // NOLINTBEGIN(google-explicit-constructor): arguments convert implicitly by design.
-  Piece(std::string_view text) : text_(text) {}
-  Piece(const char* text) : text_(text) {}
-  Piece(const std::string& text) : text_(text) {}
+  explicit Piece(const char* text) : value_(text), append_(appendCharacters) {}
+  explicit Piece(const std::string& text) : value_(&text), append_(appendText<std::string>) {}
+  explicit Piece(const std::string_view& text)
+      : value_(&text), append_(appendText<std::string_view>) {}
   template <std::integral Integer>
-  Piece(Integer number) : number_(static_cast<int64_t>(number)), isNumber_(true) {}
-  // NOLINTEND(google-explicit-constructor)
+  explicit Piece(const Integer& number) : value_(&number), append_(appendNumber<Integer>) {}
 
-  void appendTo(std::string& out) const;
+  void appendTo(std::string& out) const { append_(out, value_); }
 
  private:
-  std::string_view text_;
-  int64_t number_ = 0;
-  bool isNumber_ = false;
+  static void appendCharacters(std::string& out, const void* text) {
+    out += static_cast<const char*>(text);
+  }
+  template <class Text>
+  static void appendText(std::string& out, const void* text) {
+    out += *static_cast<const Text*>(text);
+  }
+  template <class Integer>
+  static void appendNumber(std::string& out, const void* number) {
+    out += std::to_string(static_cast<int64_t>(*static_cast<const Integer*>(number)));
+  }
+
+  const void* value_;
+  void (*append_)(std::string&, const void*);
 };
 
 std::string joinPieces(std::initializer_list<Piece> pieces);

@@ -1,5 +1,6 @@
 // The cold questions that web/function/cache.ts asks of a function's cache.
 #include <emscripten/bind.h>
+#include <emscripten/emscripten.h>
 
 #include <string>
 #include <utility>
@@ -15,51 +16,8 @@ namespace {
 
 Function* functionWith(double id) { return Registry::global().find(static_cast<int64_t>(id)); }
 
-// Takes the options, the counts from before it was last forgotten, and any declared signature.
-double createFunction() {
-  Request request;
-  FunctionOptions options{.name = request.text(), .site = request.text()};
-  options.dynamic = static_cast<Dynamic>(request.integer());
-  options.compiles = request.integer() != 0;
-  options.backend = options.compiles ? compileToWasm : cpu::interpret;
-  options.maxTraces = request.integer();
-  options.isInternal = request.integer() != 0;
-  options.isKeyedByGraph = request.integer() != 0;
-  Stats stats{.calls = request.longInteger(),
-              .hits = request.longInteger(),
-              .traces = request.longInteger(),
-              .compiles = request.longInteger(),
-              .evictions = request.longInteger()};
-  if (request.hasMore()) options.declared = request.signature();
-  Function& function = Registry::global().create(std::move(options));
-  function.stats = stats;
-  return static_cast<double>(function.id());
-}
-
-bool isRemembered(double id) { return functionWith(id) != nullptr; }
-
-// Takes a signature. Gives the number of the trace that serves it, or 0.
-int lookUp(double id) {
-  const Trace* trace = functionWith(id)->find(Request().signature());
-  return trace != nullptr ? trace->number : 0;
-}
-
-// Gives the counts, and the number of each cached trace.
-uintptr_t surveyFunction(double id) {
-  const Function& function = *functionWith(id);
-  const Stats& stats = function.stats;
-  Reply reply;
-  reply.add(stats.calls).add(stats.hits).add(stats.traces).add(stats.compiles).add(stats.evictions);
-  reply.add(function.size());
-  for (const auto& trace : function.history()) {
-    if (trace->code) reply.add(trace->number);
-  }
-  return reply.address();
-}
-
 std::string explainFunction(double id) { return explain(*functionWith(id)); }
 void clearFunction(double id) { functionWith(id)->clear(); }
-std::string takeWarnings() { return std::exchange(Registry::global().warnings, {}); }
 
 // Gives a spec for each argument that is not static, a list of those of the graph's outputs, and
 // a list of examples of the sizes among the results.
@@ -102,14 +60,60 @@ std::string printTrace(double id, int number, bool asKernels) {
 
 }  // namespace
 
+// Every first call needs these, and so does not wait for Embind to start.
+extern "C" {
+
+// Takes the options, the counts from before it was last forgotten, and any declared signature.
+EMSCRIPTEN_KEEPALIVE double createFunction() {
+  Request request;
+  FunctionOptions options{.name = request.text(), .site = request.text()};
+  options.dynamic = static_cast<Dynamic>(request.integer());
+  options.compiles = request.integer() != 0;
+  options.backend = options.compiles ? compileToWasm : cpu::interpret;
+  options.maxTraces = request.integer();
+  options.isInternal = request.integer() != 0;
+  options.isKeyedByGraph = request.integer() != 0;
+  Stats stats{.calls = request.longInteger(),
+              .hits = request.longInteger(),
+              .traces = request.longInteger(),
+              .compiles = request.longInteger(),
+              .evictions = request.longInteger()};
+  if (request.hasMore()) options.declared = request.signature();
+  Function& function = Registry::global().create(std::move(options));
+  function.stats = stats;
+  return static_cast<double>(function.id());
+}
+
+EMSCRIPTEN_KEEPALIVE bool isRemembered(double id) { return functionWith(id) != nullptr; }
+
+// Takes a signature. Gives the number of the trace that serves it, or 0.
+EMSCRIPTEN_KEEPALIVE int lookUp(double id) {
+  const Trace* trace = functionWith(id)->find(Request().signature());
+  return trace != nullptr ? trace->number : 0;
+}
+
+// Gives the counts, and the number of each cached trace.
+EMSCRIPTEN_KEEPALIVE uintptr_t surveyFunction(double id) {
+  const Function& function = *functionWith(id);
+  const Stats& stats = function.stats;
+  Reply reply;
+  reply.add(stats.calls).add(stats.hits).add(stats.traces).add(stats.compiles).add(stats.evictions);
+  reply.add(function.size());
+  for (const auto& trace : function.history()) {
+    if (trace->code) reply.add(trace->number);
+  }
+  return reply.address();
+}
+
+EMSCRIPTEN_KEEPALIVE uintptr_t takeWarnings() {
+  return Reply().text(std::exchange(Registry::global().warnings, {})).address();
+}
+
+}  // extern "C"
+
 EMSCRIPTEN_BINDINGS(functions) {
-  emscripten::function("createFunction", &createFunction);
-  emscripten::function("isRemembered", &isRemembered);
-  emscripten::function("lookUp", &lookUp);
-  emscripten::function("surveyFunction", &surveyFunction);
   emscripten::function("explainFunction", &explainFunction);
   emscripten::function("clearFunction", &clearFunction);
-  emscripten::function("takeWarnings", &takeWarnings);
   emscripten::function("specsOfTrace", &specsOfTrace);
   emscripten::function("printTrace", &printTrace);
 }

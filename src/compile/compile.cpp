@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
+#include "base/hash_index.h"
 #include "compile/draft.h"
 #include "compile/expand_complex.h"
 #include "compile/lower_call.h"
@@ -53,16 +53,15 @@ std::vector<Draft> shapeLoops(Draft draft, Plan& plan) {
   return splitReduction(std::move(draft), plan.buffers);
 }
 
-using KernelsByHash = std::unordered_multimap<size_t, int>;
-
-int internKernel(kernel::Kernel kernel, Plan& plan, KernelsByHash& known) {
-  const size_t hash = kernel.hash();
-  for (auto [at, end] = known.equal_range(hash); at != end; ++at) {
-    if (plan.kernels[at->second] == kernel) return at->second;
+int internKernel(kernel::Kernel kernel, Plan& plan, HashIndex& known) {
+  const auto fresh = static_cast<int>(plan.kernels.size());
+  const int number =
+      known.intern(kernel.hash(), fresh, [&](int at) { return plan.kernels[at] == kernel; });
+  if (number == fresh) {
+    kernel::verify(kernel);
+    plan.kernels.push_back(std::move(kernel));
   }
-  kernel::verify(kernel);
-  plan.kernels.push_back(std::move(kernel));
-  return known.emplace(hash, static_cast<int>(plan.kernels.size()) - 1)->second;
+  return number;
 }
 
 void addStep(Step step, Plan& plan) {
@@ -75,13 +74,13 @@ void addStep(Step step, Plan& plan) {
   plan.steps.push_back(std::move(step));
 }
 
-void addKernelStep(Draft draft, Plan& plan, KernelsByHash& known) {
+void addKernelStep(Draft draft, Plan& plan, HashIndex& known) {
   parameterize(draft);
   const int kernel = internKernel(std::move(draft.kernel), plan, known);
   addStep({kernel, std::move(draft.buffers), std::move(draft.parameters)}, plan);
 }
 
-void addCallStep(Step call, Plan& plan, KernelsByHash& known) {
+void addCallStep(Step call, Plan& plan, HashIndex& known) {
   std::optional<Draft> recurrence = scalarizeLoop(call, plan.buffers);
   if (!recurrence) return addStep(std::move(call), plan);
   simplifyBody(recurrence->kernel);
@@ -100,7 +99,7 @@ Plan lower(const Graph& graph) {
   const std::vector<int> bufferOf = assignBuffers(graph, fusion, plan);
   plan.stepOfNode.assign(graph.size(), -1);
   const CallLowering calls(graph, bufferOf);
-  KernelsByHash known;
+  HashIndex known;
   for (const int number : fusion.order) {
     const Group& group = fusion.groups[number];
     const auto step = static_cast<int>(plan.steps.size());

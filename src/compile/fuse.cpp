@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
 #include "compile/group_order.h"
@@ -18,7 +17,6 @@ constexpr size_t maxCopies = 4;
 constexpr size_t hostsTried = 4;
 constexpr size_t nodesWeighed = 48;
 constexpr size_t siblingsTried = 16;
-constexpr NodeId scalarFamily = -1;
 
 // A loop over the elements of some shape, which other nodes of its family may join.
 struct Sibling {
@@ -36,7 +34,8 @@ struct Demand {
 
 class Fuser {
  public:
-  explicit Fuser(const Graph& graph) : graph_(graph), grouping_(graph), demands_(graph.size()) {}
+  explicit Fuser(const Graph& graph)
+      : graph_(graph), grouping_(graph), demands_(graph.size()), siblings_(graph.size() + 1) {}
 
   Fusion run() && {
     fusion_.holder.resize(graph_.size());
@@ -159,7 +158,8 @@ class Fuser {
   }
 
   std::vector<Sibling>& siblingsOf(NodeId id) {
-    return siblings_[elementCount(shapeOf(id)) == 1 ? scalarFamily : grouping_.traitsOf(id).family];
+    if (elementCount(shapeOf(id)) == 1) return siblings_.back();
+    return siblings_[grouping_.traitsOf(id).family];
   }
 
   Sibling newLoop(const Shape& shape, std::span<const int> readers) {
@@ -293,7 +293,8 @@ class Fuser {
   Grouping grouping_;
   Fusion& fusion_ = grouping_.fusion;
   std::vector<Demand> demands_;
-  std::unordered_map<NodeId, std::vector<Sibling>> siblings_;
+  // By family, and then those of all scalars.
+  std::vector<std::vector<Sibling>> siblings_;
   GroupOrder order_;
 };
 

@@ -3,17 +3,23 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/hash.h"
 #include "compile/compile.h"
 #include "compile/simplify.h"
 #include "graph/primitive.h"
 
 namespace treejit {
+namespace {
+
+size_t hashOfResult(NodeId call, int64_t index) { return Hasher().add(call).add(index).value(); }
+
+}  // namespace
 
 CallLowering::CallLowering(const Graph& graph, std::span<const int> bufferOf)
     : graph_(&graph), bufferOf_(bufferOf) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].primitive->kind == PrimitiveClass::Result) {
-      resultsOf_.emplace(graph[id].operands[0], id);
+      resultsByCall_.add(hashOfResult(graph[id].operands[0], graph[id].attributes.integers[0]), id);
     }
   }
 }
@@ -26,8 +32,11 @@ Step CallLowering::lower(NodeId call, std::vector<PlanBuffer>& buffers) const {
   step.operandCount = static_cast<int>(node.operands.size());
   for (const NodeId operand : node.operands) step.buffers.push_back(bufferOf_[operand]);
   std::vector<int> results(attributes.results.size(), -1);
-  for (auto [at, end] = resultsOf_.equal_range(call); at != end; ++at) {
-    results[graph[at->second].attributes.integers[0]] = bufferOf_[at->second];
+  for (int index = 0; index < std::ssize(results); ++index) {
+    const NodeId result = resultsByCall_.find(hashOfResult(call, index), [&](NodeId id) {
+      return graph[id].operands[0] == call && graph[id].attributes.integers[0] == index;
+    });
+    if (result != HashIndex::none) results[index] = bufferOf_[result];
   }
   // Carries and a host's results need a buffer even if nothing reads them. The rest are dropped.
   const PrimitiveClass kind = node.primitive->kind;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "base/hash_index.h"
 #include "graph/graph.h"
 #include "kernel/plan.h"
 
@@ -20,7 +20,7 @@ class CallLowering {
  private:
   const Graph* graph_;
   std::span<const int> bufferOf_;
-  std::unordered_multimap<NodeId, NodeId> resultsOf_;
+  HashIndex resultsByCall_;
 };
 
 }  // namespace treejit

@@ -1,8 +1,8 @@
 // Writes the kernel of one fusion group.
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
+#include "base/hash_index.h"
 #include "compile/draft.h"
 
 namespace treejit {
@@ -55,9 +55,8 @@ class GroupLowering {
 
   ValueId valueOf(int number) {
     const Use& use = underViews(number);
-    if (const auto known = values_.find(&use); known != values_.end()) return known->second;
-    const ValueId value = use.computed ? compute(use) : load(use);
-    values_.emplace(&use, value);
+    ValueId& value = values_[&use - fusion_.uses.data()];
+    if (value == HashIndex::none) value = use.computed ? compute(use) : load(use);
     return value;
   }
 
@@ -74,9 +73,9 @@ class GroupLowering {
   // Gives the access, and the stride of `gatherAxis`.
   std::pair<int, Dim> accessOf(NodeId id, MapId map, bool isPrivate = false) {
     const TensorType& type = graph_[id].type;
-    const int64_t key = (int64_t{bufferOf_[id]} * dtypeCount) + static_cast<int>(type.dtype);
+    const int key = (bufferOf_[id] * dtypeCount) + static_cast<int>(type.dtype);
     const auto fresh = static_cast<int>(draft_.buffers.size());
-    const int slot = isPrivate ? fresh : slots_.try_emplace(key, fresh).first->second;
+    const int slot = isPrivate ? fresh : slots_.intern(key, fresh, [](int) { return true; });
     if (slot == fresh) {
       draft_.buffers.push_back(bufferOf_[id]);
       draft_.kernel.buffers.push_back(type.dtype);
@@ -209,8 +208,8 @@ class GroupLowering {
   std::span<const int> bufferOf_;
   Draft draft_;
   kernel::Builder builder_{draft_.kernel};
-  std::unordered_map<const Use*, ValueId> values_;
-  std::unordered_map<int64_t, int> slots_;
+  HashIndex values_;
+  HashIndex slots_;
 };
 
 Draft lowerRoutine(const Graph& graph, NodeId id, std::span<const int> bufferOf) {

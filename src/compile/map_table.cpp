@@ -27,13 +27,12 @@ MapId MapTable::intern(IndexMap map, const Shape& shape) {
       if (index.steps[axis] != 0) axes |= 1U << axis;
     }
   }
-  for (auto [at, end] = byHash_.equal_range(hasher.value()); at != end; ++at) {
-    if (maps_[at->second] == map) return at->second;
+  const auto fresh = static_cast<MapId>(maps_.size());
+  const MapId id = byHash_.intern(hasher.value(), fresh, [&](int at) { return maps_[at] == map; });
+  if (id == fresh) {
+    maps_.push_back(std::move(map));
+    axes_.push_back(axes);
   }
-  const auto id = static_cast<MapId>(maps_.size());
-  maps_.push_back(std::move(map));
-  axes_.push_back(axes);
-  byHash_.emplace(hasher.value(), id);
   return id;
 }
 

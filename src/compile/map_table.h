@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
+#include "base/hash_index.h"
 #include "graph/index_map.h"
 
 namespace treejit {
@@ -34,7 +34,7 @@ class MapTable {
  private:
   std::vector<IndexMap> maps_;
   std::vector<uint32_t> axes_;
-  std::unordered_multimap<size_t, MapId> byHash_;
+  HashIndex byHash_;
 };
 
 // The index that is the position along one loop axis.

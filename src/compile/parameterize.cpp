@@ -1,9 +1,7 @@
 #include <cmath>
-#include <limits>
-#include <unordered_map>
 #include <utility>
 
-#include "base/error.h"
+#include "base/hash_index.h"
 #include "compile/draft.h"
 
 namespace treejit {
@@ -47,16 +45,13 @@ void parameterize(Draft& draft) {
     return static_cast<int>(draft.parameters.size()) - 1;
   };
   // Equal sizes share a parameter, so back ends can see that two strides are the same.
-  std::unordered_map<size_t, int> byHash;
+  HashIndex byHash;
   const auto hoist = [&](Dim& dim) {
-    if (!dim.isConstant()) {
-      const auto [known, isNew] = byHash.try_emplace(dim.hash(), 0);
-      if (isNew || draft.parameters[known->second] != dim) known->second = addParameter(dim);
-      dim = Dim::symbol(known->second);
-    } else if (std::abs(dim.constant()) > std::numeric_limits<int32_t>::max()) {
-      fail(ErrorKind::Limit, "an operation spans ", dim.constant(),
-           " elements, and the limit is 2^31 - 1. Work in batches.");
-    }
+    if (dim.isConstant()) return checkExtent(std::abs(dim.constant()));
+    const auto fresh = static_cast<int>(draft.parameters.size());
+    const int number =
+        byHash.intern(dim.hash(), fresh, [&](int at) { return draft.parameters[at] == dim; });
+    dim = Dim::symbol(number == fresh ? addParameter(dim) : number);
   };
 
   for (Dim& extent : kernel.extents) hoist(extent);

@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <unordered_map>
 
 #include "function/function.h"
 
@@ -58,7 +57,7 @@ class Registry {
 
   RegistryLimits limits_;
   std::map<int64_t, std::unique_ptr<Function>> functions_;
-  std::unordered_map<std::string, int64_t> creations_;
+  std::map<std::string, int64_t> creations_;
   uint64_t clock_ = 0;
   size_t traceCount_ = 0;
   size_t bytes_ = 0;

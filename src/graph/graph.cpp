@@ -78,13 +78,12 @@ Value Graph::add(const Primitive& primitive, std::vector<NodeId> operands, Attri
   for (TensorType& type : attributes.results) type.shape = symbols_->resolve(type.shape);
   Node node{&primitive, std::move(operands), std::move(attributes), {}};
   const size_t hash = hashOf(node);
-  for (auto [at, end] = nodesByHash_.equal_range(hash); at != end; ++at) {
-    const Node& known = (*this)[at->second];
-    if (known.primitive == node.primitive && known.operands == node.operands &&
-        known.attributes == node.attributes) {
-      return {this, at->second};
-    }
-  }
+  const NodeId equal = nodesByHash_.find(hash, [&](NodeId id) {
+    const Node& known = (*this)[id];
+    return known.primitive == node.primitive && known.operands == node.operands &&
+           known.attributes == node.attributes;
+  });
+  if (equal != HashIndex::none) return {this, equal};
 
   node.type = primitive.infer(*this, node);
   for (Dim& dim : node.type.shape) dim = symbols_->shorten(dim);
@@ -95,7 +94,7 @@ Value Graph::add(const Primitive& primitive, std::vector<NodeId> operands, Attri
   checkGraphSize(size() + 1);
   const NodeId id = size();
   nodes_.push_back(std::make_unique<const Node>(std::move(node)));
-  nodesByHash_.emplace(hash, id);
+  nodesByHash_.add(hash, id);
   return {this, id};
 }
 

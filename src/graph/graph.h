@@ -5,10 +5,10 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "base/hash_index.h"
 #include "spec/symbols.h"
 
 namespace treejit {
@@ -86,7 +86,7 @@ class Graph {
   std::shared_ptr<Symbols> symbols_;
   std::vector<std::unique_ptr<const Node>> nodes_;
   std::vector<NodeId> inputs_;
-  std::unordered_multimap<size_t, NodeId> nodesByHash_;
+  HashIndex nodesByHash_;
 };
 
 // For each node, whether an output depends on it.

@@ -6,18 +6,15 @@
 
 namespace treejit::kernel {
 
-size_t Builder::InstructionHash::operator()(const Instruction& instruction) const {
+ValueId Builder::add(const Instruction& instruction) {
   Hasher hasher;
   hasher.add(instruction.opcode).add(instruction.type).add(instruction.immediate);
   for (const ValueId operand : instruction.operands) hasher.add(operand);
-  return hasher.value();
-}
-
-ValueId Builder::add(const Instruction& instruction) {
-  const auto [entry, isNew] =
-      known_.try_emplace(instruction, static_cast<ValueId>(kernel_->body.size()));
-  if (isNew) kernel_->body.push_back(instruction);
-  return entry->second;
+  const auto fresh = static_cast<ValueId>(kernel_->body.size());
+  const ValueId value = instructionsByHash_.intern(
+      hasher.value(), fresh, [&](ValueId known) { return at(known) == instruction; });
+  if (value == fresh) kernel_->body.push_back(instruction);
+  return value;
 }
 
 ValueId Builder::apply(Opcode opcode, ValueId first, ValueId second, ValueId third) {
@@ -41,12 +38,10 @@ int Builder::access(const Access& access) {
   Hasher hasher;
   hasher.add(access.buffer).add(access.offset.hash());
   for (const Dim& stride : access.strides) hasher.add(stride.hash());
-  for (auto [at, end] = accessesByHash_.equal_range(hasher.value()); at != end; ++at) {
-    if (kernel_->accesses[at->second] == access) return at->second;
-  }
-  const auto number = static_cast<int>(kernel_->accesses.size());
-  kernel_->accesses.push_back(access);
-  accessesByHash_.emplace(hasher.value(), number);
+  const auto fresh = static_cast<int>(kernel_->accesses.size());
+  const int number = accessesByHash_.intern(
+      hasher.value(), fresh, [&](int known) { return kernel_->accesses[known] == access; });
+  if (number == fresh) kernel_->accesses.push_back(access);
   return number;
 }
 

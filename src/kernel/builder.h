@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <functional>
-#include <unordered_map>
 #include <vector>
 
+#include "base/hash_index.h"
 #include "kernel/kernel.h"
 
 namespace treejit::kernel {
@@ -31,13 +31,9 @@ class Builder {
   }
 
  private:
-  struct InstructionHash {
-    size_t operator()(const Instruction& instruction) const;
-  };
-
   Kernel* kernel_;
-  std::unordered_map<Instruction, ValueId, InstructionHash> known_;
-  std::unordered_multimap<size_t, int> accessesByHash_;
+  HashIndex instructionsByHash_;
+  HashIndex accessesByHash_;
 };
 
 // Gives the value that stands for an instruction whose operands are already translated.

@@ -22,8 +22,7 @@ std::string accessText(const Kernel& kernel, uint64_t number, ValueId offset) {
   }
   if (offset != noValue) terms.push_back(cat("v", offset));
   if (access.offset != 0 || terms.empty()) terms.push_back(dimText(access.offset));
-  return cat("b", access.buffer, "[",
-             join(terms, " + ", [](const std::string& term) { return Piece(term); }), "]");
+  return cat("b", access.buffer, "[", join(terms, " + ", std::identity()), "]");
 }
 
 std::string instructionText(const Kernel& kernel, const Instruction& instruction) {

@@ -2,37 +2,39 @@
 
 #include <algorithm>
 #include <functional>
-#include <unordered_map>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/hash_index.h"
 #include "nest/path.h"
 
 namespace treejit {
 namespace {
 
-struct KeyHash {
-  size_t operator()(const Key& key) const {
-    return Hasher().add(key.index).add(std::hash<std::string_view>()(key.text)).value();
-  }
-};
+size_t hashOf(const Key& key) {
+  Hasher hasher;
+  for (const char character : key.text) hasher.add(character);
+  return hasher.add(key.index).value();
+}
 
 // For each expected child, the actual one with its key, or noNode. Paired ones leave `unpaired`.
 std::vector<NodePair> pairChildren(const Structure& expected, NodeId parent,
                                    const Structure& actual, std::vector<NodeId>& unpaired) {
   std::vector<NodePair> pairs;
-  std::unordered_map<Key, size_t, KeyHash> positions;  // Filled only if the orders differ.
+  HashIndex positions;  // Filled only if the orders differ.
   const std::vector<NodeId> candidates = unpaired;
   for (const NodeId child : expected.children(parent)) {
     const Key key = expected.key(child);
     size_t position = pairs.size();
     if (position >= candidates.size() || actual.key(candidates[position]) != key) {
       if (positions.empty()) {
-        size_t next = 0;
-        for (const NodeId candidate : candidates) positions.emplace(actual.key(candidate), next++);
+        int next = 0;
+        for (const NodeId candidate : candidates)
+          positions.add(hashOf(actual.key(candidate)), next++);
       }
-      const auto found = positions.find(key);
-      position = found == positions.end() ? candidates.size() : found->second;
+      const int found =
+          positions.find(hashOf(key), [&](int at) { return actual.key(candidates[at]) == key; });
+      position = found == HashIndex::none ? candidates.size() : found;
     }
     pairs.push_back({.expected = child});
     if (position < candidates.size()) std::swap(pairs.back().actual, unpaired[position]);

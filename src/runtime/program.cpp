@@ -20,10 +20,7 @@ bool hasWork(const kernel::Kernel& kernel, std::span<const kernel::Word> paramet
   bool isEmpty = false;
   for (int axis = 0; axis < kernel.axisCount(); ++axis) {
     const int64_t extent = kernel.extents[axis].evaluate(parameters);
-    if (extent > std::numeric_limits<int32_t>::max()) {
-      fail(ErrorKind::Limit, "an operation spans ", extent,
-           " elements, and the limit is 2^31 - 1. Work in batches.");
-    }
+    checkExtent(extent);
     isEmpty |= extent == 0 && (axis < kernel.parallelCount || kernel.kind == kernel::Kind::Routine);
   }
   return !isEmpty;

@@ -35,4 +35,10 @@ int64_t checkedByteCount(DType dtype, int64_t count) {
   return bytes;
 }
 
+void checkExtent(int64_t elements) {
+  if (elements <= INT32_MAX) return;
+  fail(ErrorKind::Limit, "an operation spans ", elements,
+       " elements, and the limit is 2^31 - 1. Work in batches.");
+}
+
 }  // namespace treejit

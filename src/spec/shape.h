@@ -33,5 +33,7 @@ std::string typeText(const TensorType& type, std::span<const std::string> names 
 
 // The bytes of `count` elements; refuses more than `maxTensorBytes`.
 int64_t checkedByteCount(DType dtype, int64_t count);
+// Refuses a loop or stride of more elements than kernels can count.
+void checkExtent(int64_t elements);
 
 }  // namespace treejit

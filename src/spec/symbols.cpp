@@ -167,12 +167,14 @@ std::string Symbols::describe(std::span<const Dim> shape) const {
 
 void Symbols::record(Guard::Relation relation, const Dim& left, const Dim& right) {
   const size_t hash = Hasher().add(relation).add(left.hash()).add(right.hash()).value();
-  for (auto [at, end] = guardsByHash_.equal_range(hash); at != end; ++at) {
-    const Guard& known = guards_[at->second];
-    if (known.relation == relation && known.left == left && known.right == right) return;
+  const auto isSame = [&](int at) {
+    const Guard& known = guards_[at];
+    return known.relation == relation && known.left == left && known.right == right;
+  };
+  const auto fresh = static_cast<int>(guards_.size());
+  if (guardsByHash_.intern(hash, fresh, isSame) == fresh) {
+    guards_.push_back({relation, left, right, cause_});
   }
-  guardsByHash_.emplace(hash, guards_.size());
-  guards_.push_back({relation, left, right, cause_});
 }
 
 void Symbols::learnEquality(const Dim& left, const Dim& right) {

@@ -7,10 +7,10 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "base/hash_index.h"
 #include "spec/shape.h"
 
 namespace treejit {
@@ -68,7 +68,7 @@ class Symbols {
   std::vector<std::optional<Dim>> replacements_;
   std::vector<int> locals_;
   std::vector<Guard> guards_;
-  std::unordered_multimap<size_t, size_t> guardsByHash_;
+  HashIndex guardsByHash_;
   std::string cause_;
 };
 

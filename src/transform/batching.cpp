@@ -1,7 +1,5 @@
 #include "transform/batching.h"
 
-#include <unordered_map>
-
 #include "ops/ops.h"
 #include "ops/rules.h"
 #include "transform/call_rules.h"
@@ -39,18 +37,19 @@ std::vector<Value> overBatch(std::span<const Value> outputs, std::span<const int
                                 : ops::broadcastTo(x, ops::batchedShape(first, x.shape()));
   };
   std::vector<Value> operands;
-  std::unordered_map<NodeId, std::vector<Value>> resultsOfCalls;
+  std::vector<std::vector<Value>> resultsOfCalls(dependence.count());
   for (NodeId id = dependence.begin(); id < dependence.end(); ++id) {
     if (!dependence.has(id) || dependence.isSource(id)) continue;
     const Node& node = graph[id];
     if (node.primitive->kind == PrimitiveClass::Result) {
-      batched[dependence.place(id)] = resultsOfCalls[node.operands[0]][node.attributes.integers[0]];
+      batched[dependence.place(id)] =
+          resultsOfCalls[dependence.place(node.operands[0])][node.attributes.integers[0]];
       continue;
     }
     operands.clear();
     for (const NodeId operand : node.operands) operands.push_back(forBatch({&graph, operand}));
     if (isCall(node.primitive->kind)) {
-      resultsOfCalls[id] = batchCall(node, operands);
+      resultsOfCalls[dependence.place(id)] = batchCall(node, operands);
       continue;
     }
     const auto rule = node.primitive->batch;

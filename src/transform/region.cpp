@@ -1,9 +1,9 @@
 #include "transform/region.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
+#include "base/hash_index.h"
 #include "ops/complex.h"
 #include "ops/markers.h"
 #include "ops/rules.h"
@@ -56,25 +56,26 @@ Regions extractRegions(Graph& graph, NodeId begin, bool takesAll, std::span<cons
   Regions regions;
   std::vector<NodeId> inputs;
   for (const Value& parameter : parameters) inputs.push_back(parameter.id);
-  std::unordered_map<NodeId, size_t> lastSeenIn;
-  for (const NodeId input : inputs) lastSeenIn[input] = outputs.size();
+  const auto regionCount = static_cast<int>(outputs.size());
+  HashIndex lastSeenIn;
+  for (const NodeId input : inputs) lastSeenIn[input] = regionCount;
   std::vector<std::vector<NodeId>> members(outputs.size());
-  for (size_t region = 0; region < outputs.size(); ++region) {
+  for (int region = 0; region < regionCount; ++region) {
     std::vector<NodeId> pending;
     for (const Value& output : outputs[region]) pending.push_back(output.id);
     while (!pending.empty()) {
       const NodeId id = pending.back();
       pending.pop_back();
-      const auto [seen, isNew] = lastSeenIn.try_emplace(id, region);
-      if (!isNew && seen->second >= region) continue;
+      int& seen = lastSeenIn[id];
+      if (seen >= region) continue;
       const Node& node = graph[id];
       // A real factor must stay known as one, or its imaginary 0 would meet infinities.
       if (isInside(id) || isFreeToCopy(graph, node) || ops::isPromotedReal({&graph, id})) {
-        seen->second = region;
+        seen = region;
         members[region].push_back(id);
         pending.insert(pending.end(), node.operands.begin(), node.operands.end());
       } else {
-        seen->second = outputs.size();
+        seen = regionCount;
         inputs.push_back(id);
         regions.captures.push_back(ops::asReal({&graph, id}));
       }
@@ -83,20 +84,21 @@ Regions extractRegions(Graph& graph, NodeId begin, bool takesAll, std::span<cons
 
   for (size_t number = 0; number < outputs.size(); ++number) {
     const std::shared_ptr<Graph> region = emptyRegion(graph);
-    std::unordered_map<NodeId, Value> copies;
+    HashIndex copies;
     for (size_t index = 0; index < inputs.size(); ++index) {
       const Value& outer = index < parameters.size() ? parameters[index]
                                                      : regions.captures[index - parameters.size()];
       copies[inputs[index]] =
-          ops::fromReal(region->addInput(outer.type()), graph[inputs[index]].type.dtype);
+          ops::fromReal(region->addInput(outer.type()), graph[inputs[index]].type.dtype).id;
     }
     std::ranges::sort(members[number]);
     for (const NodeId id : members[number]) {
       Values operands;
-      for (const NodeId operand : graph[id].operands) operands.push_back(copies[operand]);
-      copies[id] = ops::rebuild(*region, graph[id], operands);
+      for (const NodeId operand : graph[id].operands)
+        operands.push_back({region.get(), copies[operand]});
+      copies[id] = ops::rebuild(*region, graph[id], operands).id;
     }
-    for (const Value& output : outputs[number]) region->outputs.push_back(copies[output.id].id);
+    for (const Value& output : outputs[number]) region->outputs.push_back(copies[output.id]);
     regions.graphs.push_back(region);
   }
   return regions;

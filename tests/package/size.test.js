@@ -9,3 +9,11 @@ test('the main entry has not grown', async () => {
   const { browserBundle } = await mainEntrySizes();
   assert.ok(browserBundle < ceilingKilobytes, `${browserBundle} KB gzipped`);
 });
+
+test('minifying leaves the names of exported classes and functions', async () => {
+  const tj = await import('treejit');
+  const misnamed = Object.entries(tj).filter(
+    ([name, value]) => typeof value === 'function' && !value.name.endsWith(name),
+  );
+  assert.deepEqual(misnamed, []);
+});

@@ -7,9 +7,13 @@ import { capture, Failure } from '../lib/process.js';
 import { embed } from './embed.js';
 import { entries } from './entries.js';
 import { fontFiles } from './inspector-sources.js';
+import { minifyMain } from './minify.js';
 import { importMain, mainInOneChunk } from './one-chunk.js';
 
 const dist = join(root, 'dist');
+const supplyCore = `import { coreBytes } from './web/core/bytes.js';
+  import { offerCore } from './web/core/index.js';
+  offerCore(coreBytes);`;
 
 // Supplies the modules that have no source file: the entries' wrappers and Emscripten's output.
 function generatedModules(modules, prelude = '') {
@@ -20,8 +24,7 @@ function generatedModules(modules, prelude = '') {
       return `export function createCore(Module) {${readFileSync(`${output}.js`)}\nreturn Module;}`;
     }
     const entry = name.slice('entry:'.length);
-    const supplyCore = entry === 'manual' ? '' : `import './web/core/packaged.ts';`;
-    return `${prelude} ${supplyCore} export * from './${entries[entry]}';`;
+    return `${prelude} ${entry === 'manual' ? '' : supplyCore} export * from './${entries[entry]}';`;
   };
   return {
     name: 'generated',
@@ -128,6 +131,7 @@ export async function bundle(modules, { dev }) {
   ]).catch(() => {
     throw new Failure('Bundling failed.');
   });
+  if (!dev) await minifyMain(results[1].metafile);
   copyFileSync(`${modules.core}.wasm`, join(dist, 'core.wasm'));
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }

@@ -2,6 +2,9 @@
 // The `treejit` command.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+// These keep the main entry in one chunk: see tools/build/one-chunk.js.
+import '../core/bytes.js';
+import '../index.js';
 import { inspectCommand } from './inspect.js';
 import { printable, showCommand } from './show.js';
 

@@ -6,6 +6,7 @@ import * as errors from '../errors.js';
 export interface BoundaryExports {
   stackSave(): number;
   stackRestore(pointer: number): void;
+  startEmbind(): void;
   translateException(rethrow: () => never, make: typeof makeError): errors.TreejitError;
 }
 
@@ -41,7 +42,15 @@ function isWasmException(thrown: unknown): boolean {
 export class Boundary {
   /** Set once the module is instantiated. */
   glue!: BoundaryExports;
+  #hasEmbind = false;
   #translating: unknown;
+
+  /** The glue with Embind's functions, which are registered when they are first wanted. */
+  get embind(): BoundaryExports {
+    if (!this.#hasEmbind) this.glue.startEmbind();
+    this.#hasEmbind = true;
+    return this.glue;
+  }
 
   /** Gives what to throw for `thrown`, which escaped from a call made with this stack pointer. */
   recover(thrown: unknown, stack: number): unknown {
@@ -54,7 +63,7 @@ export class Boundary {
     if (!isWasmException(thrown) || thrown === this.#translating) return thrown;
     this.#translating = thrown;
     try {
-      return this.glue.translateException(() => {
+      return this.embind.translateException(() => {
         throw thrown;
       }, makeError);
     } finally {

@@ -10,6 +10,7 @@ export interface Glue extends BoundaryExports {
 export function createCore(settings: {
   compiled: WebAssembly.Module;
   craftInvoker: Boundary['craftInvoker'];
+  clock: { now(): number };
   wasmMemory?: WebAssembly.Memory;
   threads?: typeof threads;
 }): Glue;

@@ -1,6 +1,7 @@
 // The one instance of the C++ core. It starts, synchronously, when it is first used. No module may
 // use it while being imported, because `treejit/manual` has no core until `init` is called.
 import { Boundary } from './boundary.js';
+import { clock } from './clock.js';
 import { createCore } from './glue.js';
 import { threads } from './threads.js';
 
@@ -39,17 +40,19 @@ export function startCore(compiled: WebAssembly.Module): Core {
 /** Starts one of the package's C++ modules from its glue. What it throws is a TreejitError. */
 export function instantiate(createGlue: typeof createCore, compiled: WebAssembly.Module): Core {
   const boundary = new Boundary();
-  const glue = createGlue({ compiled, craftInvoker: boundary.craftInvoker });
+  const glue = createGlue({ compiled, craftInvoker: boundary.craftInvoker, clock });
   boundary.glue = glue;
   // Emscripten puts an underscore before the names of C functions.
-  const functions = Object.entries(glue).filter(([name]) => /^_[^_]/.test(name));
-  const exports = Object.fromEntries(
-    functions.map(([name, value]) => [name.slice(1), boundary.guard(value)]),
-  );
+  const exports: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(glue)) {
+    if (name[0] === '_') exports[name.slice(1)] = boundary.guard(value);
+  }
   return {
     memory: glue.wasmMemory,
     table: glue.wasmTable,
-    embind: glue,
+    get embind() {
+      return boundary.embind;
+    },
     raw: exports as unknown as Allocator,
   };
 }

@@ -2,7 +2,7 @@
 //
 // Nothing global points at it, so it is collected with its function, captured tensors and all. The
 // core forgets functions that go unused, and one that is then called again registers anew.
-import { embind } from '../core/index.js';
+import { embind, raw } from '../core/index.js';
 import type { Lookahead } from '../data/lookahead.js';
 import { spellSite } from './call-site.js';
 import type { Outline } from './outline.js';
@@ -11,14 +11,17 @@ import type { Variable } from './variable.js';
 import { Reply, Request } from './wire.js';
 
 /** src/bindings/functions.cpp */
-export interface FunctionBindings {
+interface FunctionExports {
   createFunction(): number;
-  isRemembered(id: number): boolean;
+  isRemembered(id: number): 0 | 1;
   lookUp(id: number): number;
   surveyFunction(id: number): number;
+  takeWarnings(): number;
+}
+
+export interface FunctionBindings {
   explainFunction(id: number): string;
   clearFunction(id: number): void;
-  takeWarnings(): string;
   specsOfTrace(id: number, trace: number): number;
   printTrace(id: number, trace: number, asKernels: boolean): string;
 }
@@ -91,7 +94,7 @@ export class TraceCache implements Traceable {
 
   /** Makes sure that the core knows the function. */
   register(): number {
-    const core = embind<FunctionBindings>();
+    const core = raw<FunctionExports>();
     if (this.id !== 0 && core.isRemembered(this.id)) return this.id;
     this.#evictions += this.records.size;
     this.#keepOnly([]);
@@ -119,7 +122,7 @@ export class TraceCache implements Traceable {
 
   /** The cached trace that serves these arguments or specs, or else a new one. */
   traceFor(args: Outline, site: () => string, servesCall: boolean): TraceRecord {
-    const core = embind<FunctionBindings>();
+    const core = raw<FunctionExports>();
     const id = this.register();
     writeCall(new Request(), args, this.captured).send();
     const known = this.records.get(core.lookUp(id));
@@ -133,12 +136,13 @@ export class TraceCache implements Traceable {
   /** Lets go of evicted traces, and shows any warning. Call this after `traceFor`. */
   settle(): void {
     this.stats();
-    const warnings = embind<FunctionBindings>().takeWarnings();
+    const warnings = new Reply(raw<FunctionExports>().takeWarnings()).text();
+    if (warnings === '') return;
     for (const warning of warnings.split(/\n(?=treejit: |$)/)) if (warning) console.warn(warning);
   }
 
   stats(): Stats {
-    const reply = new Reply(embind<FunctionBindings>().surveyFunction(this.register()));
+    const reply = new Reply(raw<FunctionExports>().surveyFunction(this.register()));
     const [calls, hits] = [reply.number(), reply.number()];
     const traces = (this.#traces = reply.number());
     const compiles = (this.#compiles = reply.number());

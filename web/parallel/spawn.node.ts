@@ -1,19 +1,13 @@
 // Starts a worker thread from the text of its script; spawn.ts has the contract.
-import { createRequire } from 'node:module';
 import type { Spawned } from './spawn.js';
 
-// Importing these would slow the start of programs that never want a thread.
-function builtIn<Module>(name: string): Module {
-  return createRequire(import.meta.url)(name) as Module;
-}
-
+// Built-in modules load at first use, as importing them would slow the start of every program.
 export function processorCount(): number {
-  return builtIn<typeof import('node:os')>('node:os').availableParallelism();
+  return process.getBuiltinModule('node:os').availableParallelism();
 }
 
 export function spawn(script: string, onDeath: (reason: string) => void): Spawned {
-  const { Worker, MessageChannel } =
-    builtIn<typeof import('node:worker_threads')>('node:worker_threads');
+  const { Worker, MessageChannel } = process.getBuiltinModule('node:worker_threads');
   // A port has the interface of the web, which a Worker lacks.
   const { port1: port, port2: far } = new MessageChannel();
   const worker = new Worker(`const port = require('node:worker_threads').workerData;${script}`, {

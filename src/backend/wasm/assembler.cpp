@@ -116,17 +116,16 @@ int32_t Assembler::addToPool(const Bits& bits) {
 
 Local Assembler::constant(const Bits& bits) {
   const size_t hash = Hasher().add(bits[0]).add(bits[1]).value();
-  for (auto [at, last] = constants_.equal_range(hash); at != last; ++at) {
-    if (function_.pool[entry_[at->second].value] == bits)
-      return Local{entry_[at->second + 1].value};
-  }
+  const int known =
+      constants_.find(hash, [&](int at) { return function_.pool[entry_[at].value] == bits; });
+  if (known != HashIndex::none) return Local{entry_[known + 1].value};
   const bool isOnEntry = rareDepth_ == 0;
   if (isOnEntry) std::swap(entry_, function_.code);
   emit(Op::V128Const, addToPool(bits));
   const Local local = popVector();
   if (isOnEntry) {
     std::swap(entry_, function_.code);
-    constants_.emplace(hash, static_cast<int>(entry_.size()) - 2);
+    constants_.add(hash, static_cast<int>(entry_.size()) - 2);
   }
   return local;
 }

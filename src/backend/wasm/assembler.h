@@ -5,10 +5,10 @@
 
 #include <array>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 #include "backend/wasm/op.h"
+#include "base/hash_index.h"
 
 namespace treejit::wasm {
 
@@ -112,7 +112,7 @@ class Assembler {
   std::vector<Code> entry_;
   std::vector<uint8_t> isVector_;
   // By hash, where in `entry_` each constant is made.
-  std::unordered_multimap<size_t, int> constants_;
+  HashIndex constants_;
   int rareDepth_ = 0;
 };
 

@@ -1,9 +1,9 @@
 #include "backend/wasm/bundles.h"
 
 #include <array>
-#include <unordered_map>
 
 #include "base/hash.h"
+#include "base/hash_index.h"
 
 namespace treejit::wasm {
 namespace {
@@ -18,19 +18,16 @@ std::vector<Bundle> findBundles(const Kernel& kernel, int vectorAxis,
   const auto keyOf = [](const Access& access, int64_t distance) {
     return Hasher().add(access.buffer).add(access.offset.constant() + distance).value();
   };
-  std::unordered_multimap<size_t, int> byPlace;
+  HashIndex byPlace;
   for (int item = 0; item < std::ssize(accesses); ++item) {
-    if (accesses[item] >= 0) byPlace.emplace(keyOf(kernel.accesses[accesses[item]], 0), item);
+    if (accesses[item] >= 0) byPlace.add(keyOf(kernel.accesses[accesses[item]], 0), item);
   }
   const auto neighbour = [&](const Access& access, int distance) {
-    for (auto [at, end] = byPlace.equal_range(keyOf(access, distance)); at != end; ++at) {
-      const Access& other = kernel.accesses[accesses[at->second]];
-      if (bundles[at->second].empty() && other.buffer == access.buffer &&
-          other.strides == access.strides && other.offset == access.offset + distance) {
-        return at->second;
-      }
-    }
-    return -1;
+    return byPlace.find(keyOf(access, distance), [&](int item) {
+      const Access& other = kernel.accesses[accesses[item]];
+      return bundles[item].empty() && other.buffer == access.buffer &&
+             other.strides == access.strides && other.offset == access.offset + distance;
+    });
   };
   for (int item = 0; item < std::ssize(accesses); ++item) {
     if (accesses[item] < 0 || !bundles[item].empty()) continue;

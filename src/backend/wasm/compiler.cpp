@@ -78,19 +78,17 @@ std::vector<std::shared_ptr<const Executable>> Compiler::compile(std::span<const
 }
 
 std::shared_ptr<const Executable> Compiler::find(const Kernel& kernel) {
-  for (auto [at, end] = recordsByHash_.equal_range(kernel.hash()); at != end; ++at) {
-    Record& record = records_[at->second];
-    if (record.kernel != kernel) continue;
-    record.lastUse = ++clock_;
-    return record.executable;
-  }
-  return nullptr;
+  const int known =
+      recordsByHash_.find(kernel.hash(), [&](int at) { return records_[at].kernel == kernel; });
+  if (known == HashIndex::none) return nullptr;
+  records_[known].lastUse = ++clock_;
+  return records_[known].executable;
 }
 
 void Compiler::remember(Record record) {
   const size_t hash = record.kernel.hash();
   records_.push_back(std::move(record));
-  recordsByHash_.emplace(hash, static_cast<int>(records_.size()) - 1);
+  recordsByHash_.add(hash, static_cast<int>(records_.size()) - 1);
 }
 
 std::shared_ptr<const Executable> Compiler::emit(const Kernel& kernel, Batch& batch) {

@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "backend/executable.h"
 #include "backend/wasm/engine.h"
+#include "base/hash_index.h"
 
 namespace treejit::wasm {
 
@@ -43,7 +43,7 @@ class Compiler {
   Engine engine_;
   Backend interpret_;
   std::vector<Record> records_;
-  std::unordered_multimap<size_t, int> recordsByHash_;
+  HashIndex recordsByHash_;
   uint64_t clock_ = 0;
   size_t nextSweep_ = 2 * spareCount;
   // For float32 and float64.
