@@ -11,7 +11,7 @@ test('the main entry has not grown', async () => {
 });
 
 test('minifying leaves the names of exported classes and functions', async () => {
-  const tj = await import('treejit');
+  const tj = await import('../../dist/node/index.js');
   const misnamed = Object.entries(tj).filter(
     ([name, value]) => typeof value === 'function' && !value.name.endsWith(name),
   );
