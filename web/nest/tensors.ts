@@ -28,7 +28,7 @@ type Unravelled<Tree> = ReplaceLeaves<Tree, Variable | TypedArray, Tensor>;
 // These closures are made apart from `ravel`, so that they do not keep its tensors alive.
 type LeafMaker = (vector: Tensor) => unknown;
 
-function keep(leaf: unknown): LeafMaker {
+function keepLeaf(leaf: unknown): LeafMaker {
   return () => leaf;
 }
 
@@ -69,7 +69,7 @@ export function ravel<Tree>(
       throw ValueError.at(path, `nest.ravel got a plain number. ${remedy}`);
     }
     const value = asTensor(leaf);
-    if (!(value instanceof Tensor)) return keep(leaf);
+    if (!(value instanceof Tensor)) return keepLeaf(leaf);
     pieces.push(value.reshape([value.size]));
     return cut(size, (size += value.size), [...value.shape], value.dtype);
   });
