@@ -75,7 +75,11 @@ F floorDivide(F x, F y) {
         (abs(quotient) < limit) & (greater(abs(x), abs(y)) < powerOfTwo(exponentBias<F>() - 1));
     return select(isUsual, select(rest < 0, nearest - 1, nearest), notANumber);
   };
-  const auto isClear = abs(quotient - nearest) * limit > abs(quotient);
+  auto isClear = abs(quotient - nearest) * limit > abs(quotient);
+  if (!F::mayReassociate()) {
+    // No quotient of small whole numbers is rounded to a whole one.
+    isClear = isClear | ((x == roundEven(x)) & (y == roundEven(y)) & (abs(x) + abs(y) < limit));
+  }
   const F usual = selectRare(!isClear, nearlyWhole, floor(quotient));
   const auto unusual = [&] {
     const F rest = fmod(x, y);
