@@ -33,6 +33,9 @@ std::vector<uint8_t> Function::exactAxes(const Signature& form,
                                          std::span<const int64_t> sizes) const {
   constexpr int64_t longestShortAxis = 8;
   constexpr double leastLargeCount = 4096;
+  // Small operands may make a large result together, as in an outer product.
+  constexpr double leastLargeProduct = 1 << 17;
+  double product = 1;
   std::vector<uint8_t> exact(sizes.size());
   if (!options_.isInternal) return exact;
   size_t next = 0;
@@ -45,7 +48,10 @@ std::vector<uint8_t> Function::exactAxes(const Signature& form,
       count *= static_cast<double>(sizes[next]);
       exact[next] = leaf.isInput() && sizes[next] <= longestShortAxis ? 1 : 0;
     }
-    isLarge = isLarge || (leaf.isInput() && count >= leastLargeCount);
+    if (leaf.isInput()) {
+      product *= count;
+      isLarge = isLarge || count >= leastLargeCount || product >= leastLargeProduct;
+    }
     // Small batches that meet large weights gain nothing.
     if (isFirst && next > 0 && !isLarge) exact[0] = 0;
   }
