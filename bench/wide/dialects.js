@@ -35,6 +35,7 @@ function tfjs(library, formula, operands) {
     take: tf.gather,
     matmul: tf.matMul,
     sum: reduce(tf.sum),
+    mean: reduce(tf.mean),
     var: (x, axis) => tf.moments(x, axis).variance,
     slice: (x, starts, stops) =>
       tf.slice(
@@ -83,6 +84,7 @@ function jax({ api: { numpy, nn, lax, jit, grad } }, formula, operands) {
     onesLike: undefined,
     cumulativeSum: numpy.cumsum,
     sum: (x, axis, options) => numpy.sum(x, axis, { keepdims: options?.keepDims }),
+    mean: (x, axis, options) => numpy.mean(x, axis, { keepdims: options?.keepDims }),
     slice: (x, starts, stops) => x.slice(...starts.map((start, axis) => [start, stops[axis]])),
     nn: keeping({ ...nn, conv, maxPool: pool(numpy.max), avgPool: pool(numpy.mean) }),
   });
@@ -114,7 +116,7 @@ async function ort({ api: { session, Tensor } }, formula, operands) {
       names.split(' ').map((name) => [name, direct(name[0].toUpperCase() + name.slice(1))]),
     );
   const reduce = (operator) => (x, axis, options) =>
-    node(operator, axis === undefined ? [x] : [x, constant([axis])], {
+    node(operator, axis === undefined ? [x] : [x, constant([axis].flat())], {
       keepdims: options?.keepDims ? 1 : 0,
     });
   const transpose = (x, perm) => node('Transpose', [x], { perm });
@@ -127,14 +129,16 @@ async function ort({ api: { session, Tensor } }, formula, operands) {
   const pool = (operator) => (x, size, options) =>
     windowed(operator, x, [], options, { kernel_shape: [size, size] });
   const m = {
-    ...all('add mul div neg less where exp log sqrt pow sin tan atan tanh erf floor'),
+    ...all('add sub mul div neg less where exp log sqrt pow sin tan atan tanh erf floor'),
     maximum: direct('Max'),
     logicalAnd: direct('And'),
     logicalNot: direct('Not'),
     transpose,
     matmul: direct('MatMul'),
     sum: reduce('ReduceSum'),
+    mean: reduce('ReduceMean'),
     max: reduce('ReduceMax'),
+    expandDims: (x, axis) => node('Unsqueeze', [x, constant([axis])]),
     square: (x) => node('Mul', [x, x]),
     concat: (xs, axis) => node('Concat', xs, { axis }),
     tile: (x, counts) => node('Tile', [x, constant(counts)]),

@@ -30,6 +30,11 @@ const avgPool = op('nn.avgPool', 2, { stride: 2 });
 const dense = (m, x, w, b) => m.nn.relu(m.add(m.matmul(x, w), b));
 const normalise = (m, x) => m.div(x, m.sqrt(m.sum(m.square(x), 1, { keepDims: true })));
 const attention = (m, q, k, v) => m.matmul(m.nn.softmax(m.matmul(q, m.transpose(k, [0, 2, 1]))), v);
+const standardise = (axes) => (m, x) => {
+  const centred = m.sub(x, m.mean(x, axes, { keepDims: true }));
+  return m.div(centred, m.sqrt(m.mean(m.square(centred), axes, { keepDims: true })));
+};
+const distances = (m, x, y) => m.sum(m.square(m.sub(m.expandDims(x, 1), y)), 2);
 const [images, digits] = ['4,~28,~28,16', '~32,28,28,1'];
 
 // prettier-ignore
@@ -112,6 +117,13 @@ const tables = [
     'any axis 0': [op('any', 0), 'bool 4,q'],
     all: [op('all'), 'bool n'],
     mean: [op('mean'), 'n'],
+    'argmax of all': [op('argmax', 0), 'n'],
+    'argmax [n,10]': [op('argmax', 1), 'q,10'],
+    'cumulativeSum of all': [op('cumulativeSum', 0), 'n'],
+    'standardise rows': [standardise([1]), 'r,c'],
+    'standardise channels': [standardise([0, 1]), 'i,j,k'],
+    'distances [n,3]': [distances, 'r,3', 'c,3'],
+    'distances [n,32]': [distances, 'i,32', 'r,32'],
   }],
   ['reduce', middlingFloats, {
     'var axis 1': [op('var', 1), 'r,c'],
@@ -128,6 +140,7 @@ const tables = [
   }],
   ['index', { float32: [10, 1e4, 3e5], float64: [1e4], int32: [1e4] }, {
     sort: [op('sort'), 'n'],
+    'sort [n,10]': [op('sort'), 'q,10'],
     'argsort rows': [op('argsort'), 'r,c'],
   }],
   ['product', { float32: [0], float64: [0], int32: [0] }, {
@@ -143,6 +156,9 @@ const tables = [
     '4 rows': [matmul, '4,~1000', '~1000,~1001'],
     '16 rows': [matmul, '16,~700', '~700,~701'],
     '10 columns': [matmul, '~1000,~128', '~128,10'],
+    'inner product': [matmul, '1,~500000', '~500000,1'],
+    'outer product': [matmul, '~500,1', '1,~501'],
+    'Gram matrix': [(m, x) => m.matmul(m.transpose(x, [1, 0]), x), '~10000,~20'],
     '3 columns': [matmul, '~5000,~64', '~64,3'],
     '8 terms': [matmul, '~500,8', '8,~501'],
     'long terms': [matmul, '~12,~20000', '~20000,~13'],
@@ -165,6 +181,7 @@ const tables = [
     maxPool: [maxPool, images],
     'maxPool, overlapping': [overlappingPool, images],
     'maxPool, 1 channel': [maxPool, digits],
+    'maxPool, 64 channels': [overlappingPool, '2,~56,~57,64'],
     avgPool: [avgPool, images],
   }],
   ['gradient', middlingFloats, {
@@ -173,6 +190,7 @@ const tables = [
     'max axis 1': [gradient(op('max', 1)), 'r,c'],
     softmax: [gradient(op('nn.softmax')), 'r,c'],
     'normalise [n,3]': [gradient((m, x, y) => m.mul(normalise(m, x), y)), 't,3', 't,3'],
+    'standardise rows': [gradient((m, x, y) => m.mul(standardise([1])(m, x), y)), 'r,c', 'r,c'],
     'take rows': [gradient(op('take', 0)), 'r,c', 'below:r r'],
     cumulativeSum: [gradient(op('cumulativeSum', 1)), 'r,c'],
   }],
