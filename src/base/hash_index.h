@@ -1,9 +1,10 @@
 // Finds items, which the caller numbers and keeps, by a hash or a small integer. One type serves
-// every table of the core, as each kind of hash map adds to its size and its time to start.
+// every table of the core, as each kind of hash map adds to its size and its time to start. It is
+// one flat list, searched onwards from a key's place, so adding an item seldom allocates.
 #pragma once
 
 #include <cstddef>
-#include <unordered_map>
+#include <vector>
 
 namespace treejit {
 
@@ -11,15 +12,15 @@ class HashIndex {
  public:
   static constexpr int none = -1;
 
-  void add(size_t key, int item) { items_.emplace(key, item); }
-  void clear() { items_.clear(); }
-  [[nodiscard]] bool empty() const { return items_.empty(); }
+  void add(size_t key, int item);
+  void clear() { *this = {}; }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
 
   // An item under this key for which `matches` holds, or `none`.
   template <class Matches>
   [[nodiscard]] int find(size_t key, const Matches& matches) const {
-    for (auto [at, end] = items_.equal_range(key); at != end; ++at) {
-      if (matches(at->second)) return at->second;
+    for (const Slot* slot = seek(key, nullptr); slot != nullptr; slot = seek(key, slot)) {
+      if (matches(slot->item)) return slot->item;
     }
     return none;
   }
@@ -33,14 +34,25 @@ class HashIndex {
     return fresh;
   }
 
-  // For keys that are not hashes: the one item under this key, which starts as `none`.
-  int& operator[](size_t key) {
-    const auto known = items_.find(key);
-    return (known != items_.end() ? known : items_.emplace(key, none))->second;
-  }
+  // For keys that are not hashes: the one item under this key, which starts as `none`. The
+  // reference holds until another key is added.
+  int& operator[](size_t key);
 
  private:
-  std::unordered_multimap<size_t, int> items_;
+  static constexpr int vacant = -2;
+
+  struct Slot {
+    size_t key = 0;
+    int item = vacant;
+  };
+
+  [[nodiscard]] size_t placeOf(size_t key) const;
+  // The next slot with this key after `last`, or the first; null if there is none.
+  [[nodiscard]] const Slot* seek(size_t key, const Slot* last) const;
+
+  // A power of two of them, at most half in use.
+  std::vector<Slot> slots_;
+  size_t count_ = 0;
 };
 
 }  // namespace treejit

@@ -55,9 +55,10 @@ class GroupLowering {
 
   ValueId valueOf(int number) {
     const Use& use = underViews(number);
-    ValueId& value = values_[&use - fusion_.uses.data()];
-    if (value == HashIndex::none) value = use.computed ? compute(use) : load(use);
-    return value;
+    const size_t key = &use - fusion_.uses.data();
+    if (const ValueId known = values_[key]; known != HashIndex::none) return known;
+    const ValueId value = use.computed ? compute(use) : load(use);
+    return values_[key] = value;
   }
 
   ValueId sizeValue(const Dim& size) {
