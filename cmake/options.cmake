@@ -15,8 +15,9 @@ set(TREEJIT_FLAGS -ffp-contract=off)
 set(TREEJIT_HOT_FLAGS -O3)
 
 if(EMSCRIPTEN)
-  list(APPEND TREEJIT_FLAGS -Oz -DNDEBUG -msimd128 -fwasm-exceptions -fno-c++-static-destructors)
-  add_link_options(-msimd128 -fwasm-exceptions)
+  list(APPEND TREEJIT_FLAGS -Oz -DNDEBUG -msimd128 -fwasm-exceptions -fno-c++-static-destructors
+    -fno-rtti -DEMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
+  add_link_options(-msimd128 -fwasm-exceptions -fno-rtti)
 elseif(TREEJIT_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   list(APPEND TREEJIT_FLAGS -O0 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitizers})

@@ -1,6 +1,6 @@
 #include "function/trace.h"
 
-#include <chrono>
+#include <ctime>
 
 namespace treejit {
 
@@ -49,8 +49,10 @@ Signature Trace::accepted() const {
 }
 
 double milliseconds() {
-  const auto elapsed = std::chrono::steady_clock::now().time_since_epoch();
-  return std::chrono::duration<double, std::milli>(elapsed).count();
+  // std::chrono's clock would bring the text of every system error into the core.
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (static_cast<double>(now.tv_sec) * 1e3) + (static_cast<double>(now.tv_nsec) / 1e6);
 }
 
 }  // namespace treejit

@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { mainEntrySizes } from '../../bench/size.js';
 
 // Just above today's size, so that growth is a decision. The aim is lower: see docs/performance.md.
-const ceilingKilobytes = 325;
+const ceilingKilobytes = 295;
 
 test('the main entry has not grown', async () => {
   const { browserBundle } = await mainEntrySizes();
