@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { root } from '../lib/paths.js';
 import { capture, Failure } from '../lib/process.js';
-import { embed } from './embed.js';
+import { embedFile, embedWasm } from './embed.js';
 import { entries } from './entries.js';
 import { fontFiles } from './inspector-sources.js';
 import { minifyMain } from './minify.js';
@@ -19,7 +19,7 @@ const supplyCore = `import { coreBytes } from './web/core/bytes.js';
 function generatedModules(modules, prelude = '') {
   const generate = (name) => {
     const output = modules[dirname(name)];
-    if (name.endsWith('/embedded.js')) return embed(readFileSync(`${output}.wasm`));
+    if (name.endsWith('/embedded.js')) return embedWasm(readFileSync(`${output}.wasm`));
     if (name.endsWith('/glue.js')) {
       return `export function createCore(Module) {${readFileSync(`${output}.js`)}\nreturn Module;}`;
     }
@@ -35,8 +35,8 @@ function generatedModules(modules, prelude = '') {
         const folder = relative(join(root, 'web'), resolveDir);
         return folder in modules ? generated({ path: join(folder, path) }) : undefined;
       });
-      build.onLoad({ filter: /./, namespace: 'generated' }, ({ path }) => ({
-        contents: generate(path),
+      build.onLoad({ filter: /./, namespace: 'generated' }, async ({ path }) => ({
+        contents: await generate(path),
         resolveDir: root,
       }));
     },
@@ -49,7 +49,8 @@ const fonts = {
   setup(build) {
     build.onResolve({ filter: /^font:/ }, ({ path }) => ({ path, namespace: 'font' }));
     build.onLoad({ filter: /./, namespace: 'font' }, async ({ path }) => ({
-      contents: embed(readFileSync((await fontFiles())[path.slice('font:'.length)])),
+      contents: embedFile(readFileSync((await fontFiles())[path.slice('font:'.length)])),
+      resolveDir: root,
     }));
   },
 };

@@ -1,5 +1,2 @@
-// The core's bytes as text, which the build supplies (tools/build/embed.js).
-
-/** How each byte value is written: one character, or a prefix and one more. */
-export const spellings: readonly string[];
-export const text: string;
+// The core's bytes, which the build embeds as text (tools/build/embed.js).
+export function embeddedBytes(): Uint8Array<ArrayBuffer>;

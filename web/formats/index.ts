@@ -1,8 +1,7 @@
 // The second C++ module: src/formats, through src/bindings/formats. The main entry never imports
 // it, and it is compiled when it is first used.
 import { instantiate, type Core } from '../core/index.js';
-import { unpack } from '../core/unpack.js';
-import { spellings, text } from './embedded.js';
+import { embeddedBytes } from './embedded.js';
 import { createCore } from './glue.js';
 
 // A heap never shrinks, so an instance that a large job has swollen is dropped.
@@ -13,7 +12,7 @@ let running: Core | undefined;
 
 /** Runs `job` on the module's Embind functions, which it must not keep. */
 export function withFormats<Bindings, Result>(job: (bindings: Bindings) => Result): Result {
-  compiled ??= new WebAssembly.Module(unpack(text, spellings));
+  compiled ??= new WebAssembly.Module(embeddedBytes());
   const instance = (running ??= instantiate(createCore, compiled));
   try {
     return job(instance.embind as Bindings);

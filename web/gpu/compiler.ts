@@ -1,8 +1,7 @@
 // The C++ module with the WGSL back end: src/bindings/gpu. See src/backend/wgsl/launch_list.h.
 import { instantiate } from '../core/index.js';
-import { unpack } from '../core/unpack.js';
 import { DeviceError } from '../errors.js';
-import { spellings, text } from './embedded.js';
+import { embeddedBytes } from './embedded.js';
 import { createCore } from './glue.js';
 
 export interface Shader {
@@ -45,7 +44,7 @@ export interface Compiler {
 let loading: Promise<Compiler> | undefined;
 
 export function loadCompiler(): Promise<Compiler> {
-  return (loading ??= WebAssembly.compile(unpack(text, spellings)).then(
+  return (loading ??= WebAssembly.compile(embeddedBytes()).then(
     (module) => instantiate(createCore, module).embind as Compiler,
     (cause: unknown) => {
       throw new DeviceError(

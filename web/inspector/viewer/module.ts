@@ -1,7 +1,6 @@
 // The inspector's C++ module and its fonts. Each inspector has an instance of its own.
 import { instantiate } from '../../core/index.js';
-import { unpack } from '../../core/unpack.js';
-import { spellings, text } from './embedded.js';
+import { embeddedBytes } from './embedded.js';
 import { createCore } from './glue.js';
 
 /** What the module asks of the page. A command that is left out gets no button. */
@@ -52,14 +51,13 @@ const fonts = [
 ];
 
 export async function fontBytes(file: number): Promise<Uint8Array> {
-  const font = await fonts[file]!();
-  return unpack(font.text, font.spellings);
+  return (await fonts[file]!()).embeddedBytes();
 }
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
 export async function loadViewer(canvas: HTMLCanvasElement): Promise<ViewerBindings> {
-  compiled ??= WebAssembly.compile(unpack(text, spellings));
+  compiled ??= WebAssembly.compile(embeddedBytes());
   const [module, ...mainFonts] = await Promise.all([
     compiled,
     fontBytes(0),
