@@ -80,7 +80,7 @@ enum class Routine : uint8_t {
   None,
   Sort,            // [n] -> [n], ascending and stable, with NaN last and -0 equal to 0
   ArgSort,         // [n] -> Int32 [n], in the same order
-  RunningSum,      // [n] -> [n], inclusive; or down the columns of [n, m], for 32-bit numbers
+  RunningSum,      // [n] -> [n], inclusive; or down the columns of [n, m], but for 64-bit integers
   RunningProduct,  // [n] -> [n], inclusive
   Cholesky,        // [n, n] -> lower [n, n]; reads the lower half; NaN unless positive definite
   Solve,           // [n, n], [n, m] -> [n, m], by LU with partial pivoting; sizes are n and m

@@ -24,6 +24,8 @@ Value recurrence(Value factors, Value terms) {
 
 Value reversed(const Value& x) { return flip(x, {-1}); }
 
+bool sumsDownColumns(DType dtype) { return byteSize(dtype) == 4 || dtype == DType::Float64; }
+
 // integers: nothing for the last axis, or else {the axis, counted from the end}.
 const Primitive runningSumPrimitive{
     .name = "runningSum",
@@ -32,7 +34,7 @@ const Primitive runningSumPrimitive{
         [](Graph& graph, const Node& node) {
           TensorType type = inferRows(graph, node, numbers);
           for (const int64_t axis : node.attributes.integers) {
-            checkNode(node, axis < -1 && axis >= -type.rank() && byteSize(type.dtype) == 4);
+            checkNode(node, axis < -1 && axis >= -type.rank() && sumsDownColumns(type.dtype));
           }
           return type;
         },
@@ -64,7 +66,7 @@ void giveRunning(Call& call, Value (*total)(const Value&), double initial) {
   const int64_t axis = call.integer(1);
   const Value typed = call.has(3) ? astype(given, call.dtype(3)) : widened(given);
   const int64_t fromEnd = checkedAxis(axis, typed.rank()) - typed.rank();
-  if (total == runningSum && fromEnd < -1 && byteSize(typed.dtype()) == 4 && !call.flag(2)) {
+  if (total == runningSum && fromEnd < -1 && sumsDownColumns(typed.dtype()) && !call.flag(2)) {
     return call.give(make(runningSumPrimitive, typed, {{fromEnd}}));
   }
   const Value x = moveAxis(typed, axis, -1);

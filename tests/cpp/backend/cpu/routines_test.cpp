@@ -113,6 +113,8 @@ TEST_CASE("running totals wrap for integers, and keep the accuracy of floats") {
         std::vector<int64_t>{most, 4LL * most, -4LL * most});
   CHECK(run<double>(Routine::RunningProduct, Float64, 1, {2}, {{3, 0.5}}) ==
         std::vector<double>{3, 1.5});
+  CHECK(run<double>(Routine::RunningSum, Float64, 1, {3, 2}, {{1e30, 1, 1, infinity, -1e30, 1}}) ==
+        std::vector<double>{1e30, 1, 1e30, infinity, 1, infinity});
   CHECK(run<double>(Routine::RunningSum, Float64, 1, {5}, {{1e30, 1, -1e30, infinity, 1}}) ==
         std::vector<double>{1e30, 1e30, 1, infinity, infinity});
   CHECK(
