@@ -46,8 +46,8 @@ MatmulLayout::MatmulLayout(const kernel::Kernel& kernel, int rightAccess,
   readsInPlace = kernel.axisCount() == column + 2 && right[column] == 1 &&
                  (rowCount <= rowMultiple || isSmall);
   const bool streams = readsInPlace && !isSmall && columnCount > shortRow;
-  const int streamed =
-      rowCount > 1 && termBytes % collidingBytes == 0 ? collidingTerms : streamedTerms;
+  const int period = rowCount > 1 ? collidingBytes : 2 * collidingBytes;
+  const int streamed = termBytes % period == 0 ? collidingTerms : streamedTerms;
   terms = std::min(streams ? streamed : blockTerms, std::max(termCount, 1));
   columns = std::min(streams ? streamedColumns : blockColumns, std::max(columnCount, 1));
   rowBytes = (columns * elementBytes + panelBytes - 1) & -panelBytes;
