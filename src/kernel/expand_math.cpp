@@ -25,6 +25,7 @@ struct Emit {
 
   static bool isDouble() { return current.type == DType::Float64; }
   static bool mayReassociate() { return current.rounding == Rounding::Loose; }
+  static bool lacksFusing() { return current.rounding == Rounding::Unfused; }
   static DType wordType() { return isDouble() ? DType::UInt64 : DType::UInt32; }
   static ValueId apply(Opcode opcode, ValueId a, ValueId b = noValue, ValueId c = noValue) {
     return current.builder->apply(opcode, a, b, c);

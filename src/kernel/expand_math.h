@@ -7,12 +7,13 @@
 
 namespace treejit::kernel {
 
-// Loose is for a target whose compiler may reassociate sums, as GPU drivers do.
-enum class Rounding : uint8_t { Exact, Loose };
+// Loose is for a target whose compiler may reassociate sums, as GPU drivers do. Unfused is exact,
+// on one without fused multiply-add.
+enum class Rounding : uint8_t { Exact, Loose, Unfused };
 
 // Besides float arithmetic, comparisons and selects, the expansions use Bitcast, and Add, Sub, And,
-// Or, Xor and shifts by constants on unsigned integers as wide as the floats. No SelectRare lies on
-// the rare side of another.
+// Or, Xor and shifts by constants on unsigned integers as wide as the floats. Back ends take a
+// SelectRare on the rare side of another as a plain Select.
 Kernel expandMath(const Kernel& kernel, Rounding rounding = Rounding::Exact);
 
 class Builder;

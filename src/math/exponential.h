@@ -35,11 +35,21 @@ F reducedExpm1(F r) {
   return r / mulAdd(polynomial(square, tables::bernoulli), square, mulAdd(r, -0.5, 1));
 }
 
+// e^r. Unfused, Horner's rule is too long a chain, and pairs of terms repay one more product.
+template <class F>
+F reducedExp32(F r) {
+  if (!F::lacksFusing()) return mulAdd(polynomial(r, tables::exp), r, 1);
+  const auto& terms = tables::exp32;
+  const F square = r * r;
+  const F upper = mulAdd(mulAdd(r, terms[4], terms[3]), square, mulAdd(r, terms[2], terms[1]));
+  return mulAdd(upper, square, mulAdd(r, terms[0], 1));
+}
+
 template <class F>
 F exp(F x) {
   const Rounded<F> n = octavesIn(x);
   const F r = subtractMultiple(x, n.integer, tables::ln2Parts);
-  const F value = F::isDouble() ? reducedExpm1(r) + 1 : mulAdd(polynomial(r, tables::exp), r, 1);
+  const F value = F::isDouble() ? reducedExpm1(r) + 1 : reducedExp32(r);
   return selectRare(
       abs(x) > plainExpLimit<F>(), [&] { return scaleFar(value, n.shifted, x); },
       value * powerFromShifted(n.shifted));

@@ -53,6 +53,8 @@ class Real {
   static bool isDouble() { return Policy::isDouble(); }
   // True where a later compiler may turn (a + b) - b into a.
   static bool mayReassociate() { return Policy::mayReassociate(); }
+  // True where `mulAdd` is known to be two instructions. Only speed may depend on it.
+  static bool lacksFusing() { return Policy::lacksFusing(); }
 
   friend Real operator+(Real a, Real b) { return of(Policy::add(a.value_, b.value_)); }
   friend Real operator-(Real a, Real b) { return of(Policy::sub(a.value_, b.value_)); }

@@ -226,7 +226,9 @@ class LoopNest {
 }  // namespace
 
 LoopFunction emitLoops(const Kernel& kernel, Features features) {
-  Kernel expanded = kernel::expandMath(kernel);
+  using kernel::Rounding;
+  Kernel expanded =
+      kernel::expandMath(kernel, features.relaxedSimd ? Rounding::Exact : Rounding::Unfused);
   // Pieces differ in length, so they cannot be lanes.
   if (expanded.splitTotal && expanded.vectorAxis == 0)
     expanded.vectorAxis = expanded.axisCount() - 1;

@@ -43,10 +43,11 @@ double resultOf(const Kernel& kernel, double x) {
 
 }  // namespace
 
-TEST_CASE("an expansion is a valid kernel with the function's values, under either rounding") {
+TEST_CASE("an expansion is a valid kernel with the function's values, under each rounding") {
   for (int number = 0; number < math::functionCount; ++number) {
     for (const DType type : {DType::Float32, DType::Float64}) {
-      for (const auto rounding : {kernel::Rounding::Exact, kernel::Rounding::Loose}) {
+      for (const auto rounding :
+           {kernel::Rounding::Exact, kernel::Rounding::Loose, kernel::Rounding::Unfused}) {
         const Kernel whole = kernelOf({static_cast<Function>(number)}, type);
         const Kernel expanded = expandMath(whole, rounding);
         verify(expanded);

@@ -16,6 +16,7 @@ struct ScalarPolicy {
 
   static bool isDouble() { return sizeof(Number) == 8; }
   static bool mayReassociate() { return false; }
+  static bool lacksFusing() { return !fuses; }
 
   static Float constant(double value) { return static_cast<Float>(value); }
   static Word word(uint64_t pattern) { return static_cast<Word>(pattern); }

@@ -58,6 +58,7 @@ struct Vectors {
 
   static bool isDouble() { return sizeof(T) == 8; }
   static bool mayReassociate() { return false; }
+  static bool lacksFusing() { return false; }
 
   static Float constant(double value) { return out(hn::Set(floats, static_cast<T>(value))); }
   static Word word(uint64_t bits) { return out(hn::Set(words, static_cast<Unsigned>(bits))); }
