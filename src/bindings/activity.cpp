@@ -29,7 +29,7 @@ double nextFunctionId() { return static_cast<double>(Registry::global().nextId()
 // What `describePlan` in src/bindings/formats/plans.cpp takes.
 void writePlanWords(JsonWriter& json, const Function& function, const Trace& trace) {
   json.raw("words", "[");
-  for (const uint32_t word : encodePlan(trace.code->plan())) json.integer("", word);
+  for (const uint32_t word : encodePlan(*trace.code->plan)) json.integer("", word);
   json.close("]").raw("symbols", "[");
   for (const int64_t size : trace.exampleSymbols()) json.integer("", size);
   json.close("]").raw("compiles", function.options().compiles ? "true" : "false");

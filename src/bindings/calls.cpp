@@ -36,7 +36,7 @@ constinit int32_t lastSerial = 0;
 
 void vacate(size_t index) {
   if (slots[index].trace == nullptr) return;
-  boundSteps -= slots[index].trace->code->plan().steps.size();
+  boundSteps -= slots[index].trace->code->plan->steps.size();
   slots[index] = {};
   serials[index] = 0;
 }
@@ -55,7 +55,7 @@ size_t occupy(Slot slot) {
   nextSlot = (nextSlot + 1) % slotCount;
   vacate(index);
   for (size_t age = 1; boundSteps > mostBoundSteps; ++age) vacate((index + age) % slots.size());
-  boundSteps += slot.trace->code->plan().steps.size();
+  boundSteps += slot.trace->code->plan->steps.size();
   slots[index] = std::move(slot);
   // Serials stay small enough for every engine to keep them unboxed.
   lastSerial = (lastSerial % (1 << 29)) + 1;
@@ -86,10 +86,10 @@ EMSCRIPTEN_KEEPALIVE uintptr_t bindCall(double functionId, double form) {
   const Code& code = *trace->code;
   Reply reply;
   reply.add(trace->number).add(slot).add(serials[slot]).add(workspaceBytes);
-  reply.add(code.plan().inputCount).add(code.graph.outputs.size());
+  reply.add(code.plan->inputCount).add(code.graph.outputs.size());
   for (size_t result = 0; result < code.graph.outputs.size(); ++result) {
     const TensorType& type = code.graph[code.graph.outputs[result]].type;
-    reply.add(code.plan().results[result]).add(type.dtype).add(type.rank());
+    reply.add(code.plan->results[result]).add(type.dtype).add(type.rank());
     for (const Dim& dim : type.shape) reply.add(dim.evaluate(symbols));
   }
   for (const Dim& size : code.resultSizes) reply.add(size.evaluate(symbols));
@@ -110,7 +110,7 @@ EMSCRIPTEN_KEEPALIVE void runSlot(size_t index, std::byte* const* tensors, std::
 
 // The rest are for a GPU, which runs a slot's plan in the CPU's place.
 EMSCRIPTEN_KEEPALIVE uintptr_t planOfSlot(size_t index) {
-  const std::vector<uint32_t> words = encodePlan(slots[index].trace->code->plan());
+  const std::vector<uint32_t> words = encodePlan(*slots[index].trace->code->plan);
   Reply reply;
   reply.add(words.size());
   for (const uint32_t word : words) reply.add(word);

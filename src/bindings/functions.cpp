@@ -55,7 +55,7 @@ uintptr_t specsOfTrace(double id, int number) {
 
 std::string printTrace(double id, int number, bool asKernels) {
   const Code& code = *functionWith(id)->traceNumbered(number)->code;
-  return asKernels ? print(code.plan()) : print(code.graph);
+  return asKernels ? print(*code.plan) : print(code.graph);
 }
 
 }  // namespace

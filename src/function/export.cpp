@@ -71,7 +71,7 @@ void writeNodes(JsonWriter& json, const Trace& trace, const Graph& graph, int ou
       detail = attributeText(node, trace.symbolNames).erase(0, 1);
     }
     positions[id] = count++;
-    const int step = isRegion ? outerStep : trace.code->plan().stepOfNode[id];
+    const int step = isRegion ? outerStep : trace.code->plan->stepOfNode[id];
     json.raw("", "{").text("op", node.primitive->name).text("detail", detail);
     json.text("type", isCall(node.primitive->kind) ? "" : typeText(node.type, trace.symbolNames));
     json.integer("step", isRegion && node.operands.empty() ? -1 : step).raw("operands", "[");

@@ -77,9 +77,7 @@ const std::shared_ptr<const Program>& Function::program(Trace& trace) {
   Code& code = *trace.code;
   if (!code.program) {
     const double start = milliseconds();
-    // A copy, so that the plan survives a back end that throws.
-    code.program = std::make_shared<const Program>(code.idlePlan, options_.backend);
-    code.idlePlan = {};
+    code.program = std::make_shared<const Program>(code.plan, options_.backend);
     trace.compileMs += milliseconds() - start;
     if (options_.compiles) ++stats.compiles;
   }

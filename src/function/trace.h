@@ -34,13 +34,11 @@ struct Code {
   Signature results;
   // The sizes among the results.
   std::vector<Dim> resultSizes;
-  // The plan moves into the program when the CPU first needs it.
-  Plan idlePlan;
+  std::shared_ptr<const Plan> plan;
+  // Made when the CPU first needs it.
   std::shared_ptr<const Program> program;
   // As it was traced, for saving: optimizing drops what derivatives need. Empty for an eager op.
   Graph traced;
-
-  [[nodiscard]] const Plan& plan() const { return program ? program->plan : idlePlan; }
 };
 
 struct Trace {

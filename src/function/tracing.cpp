@@ -20,8 +20,8 @@ size_t footprintOf(const Trace& trace) {
   const Code& code = *trace.code;
   size_t bytes = trace.signature.footprint() + code.results.footprint() +
                  (perNode * static_cast<size_t>(code.graph.size() + code.traced.size())) +
-                 (perStep * code.plan().steps.size());
-  for (const kernel::Kernel& kernel : code.plan().kernels) {
+                 (perStep * code.plan->steps.size());
+  for (const kernel::Kernel& kernel : code.plan->kernels) {
     bytes += perKernel + (perInstruction * kernel.body.size());
   }
   return bytes;
@@ -121,7 +121,7 @@ Trace& Tracing::finish(Signature results, std::vector<Dim> resultSizes, bool ser
   Trace& trace = *trace_;
   trace.code = std::make_unique<Code>(
       Code{optimize(graph_), std::move(results), std::move(resultSizes), {}, {}, Graph(nullptr)});
-  trace.code->idlePlan = lower(trace.code->graph);
+  trace.code->plan = std::make_shared<const Plan>(lower(trace.code->graph));
   trace.symbolNames = graph_.symbols().names();
   trace.guards = graph_.symbols().guards();
   const bool reports = !function_->options().isInternal;

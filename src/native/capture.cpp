@@ -78,7 +78,7 @@ class CaptureWriter {
 };
 
 void writePlan(JsonWriter& json, const Function&, const Trace& trace) {
-  exportPlan(json, trace.code->plan(), trace.exampleSymbols(), nullptr);
+  exportPlan(json, *trace.code->plan, trace.exampleSymbols(), nullptr);
 }
 
 }  // namespace

@@ -124,7 +124,7 @@ class Jitted::Cache {
       const TensorType& type = code.graph[code.graph.outputs[output]].type;
       Sizes shape;
       for (const Dim& size : type.shape) shape.push_back(size.evaluate(symbols));
-      return buffers[code.plan().results[output++]].viewedAs(type.dtype, std::move(shape));
+      return buffers[code.plan->results[output++]].viewedAs(type.dtype, std::move(shape));
     };
     Tree results = resultsOf(code, next);
     for (const auto& cell : record.writes) *cell = next();
@@ -157,7 +157,7 @@ class Jitted::Cache {
 
   // Adds the plan's outputs to `buffers`, which holds its inputs.
   void execute(Trace& trace, Record& record, const Sizes& symbols, std::vector<Tensor>& buffers) {
-    const Plan& plan = trace.code->plan();
+    const Plan& plan = *trace.code->plan;
     if (!record.runner) record.runner.emplace(plan, options.device);
     for (const PlanBuffer& output :
          std::span(plan.buffers).subspan(plan.inputCount, plan.outputCount)) {
@@ -218,7 +218,7 @@ Concrete Jitted::concrete(const Tree& arguments) const {
     }
     return described;
   };
-  return {Tree(trace.accepted()), resultsOf(*trace.code, next), trace.code->plan(), print(graph)};
+  return {Tree(trace.accepted()), resultsOf(*trace.code, next), *trace.code->plan, print(graph)};
 }
 
 std::optional<DeviceChoice> Jitted::device() const {

@@ -50,7 +50,7 @@ BoundCall::BoundCall(const Step& step, std::span<const std::shared_ptr<const Pro
   for (const Dim& parameter : step.parameters) parameters_.push_back(parameter.evaluate(symbols));
   size_t workspaceBytes = 0;
   for (const std::shared_ptr<const Program>& program : regions) {
-    const Plan& plan = program->plan;
+    const Plan& plan = *program->plan;
     const auto bytesOf = [&](int buffer) { return bufferBytes(plan, buffer, symbols); };
     Region region{&plan, BoundProgram(program, symbols)};
     for (int input = 0; input < plan.inputCount; ++input)
@@ -111,7 +111,7 @@ void BoundCall::runResizingLoop(std::byte* const* buffers, const Host* host) con
   const Step& step = *step_;
   std::byte* const* finals = buffers + step.operandCount;
   for (int carry = 0; carry < step.carryCount; ++carry) {
-    std::copy_n(buffers[carry], bufferBytes(unboundBody_->plan, carry, symbols_), finals[carry]);
+    std::copy_n(buffers[carry], bufferBytes(*unboundBody_->plan, carry, symbols_), finals[carry]);
   }
   std::vector<int64_t> symbols = symbols_;
   std::vector<std::byte> room;

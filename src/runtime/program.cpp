@@ -28,18 +28,18 @@ bool hasWork(const kernel::Kernel& kernel, std::span<const kernel::Word> paramet
 
 }  // namespace
 
-Program::Program(Plan compiled, Backend backend)
-    : plan(std::move(compiled)), executables(backend(plan.kernels)) {
-  for (const Step& step : plan.steps) {
+Program::Program(std::shared_ptr<const Plan> compiled, Backend backend)
+    : plan(std::move(compiled)), executables(backend(plan->kernels)) {
+  for (const Step& step : plan->steps) {
     for (const auto& region : step.regions) {
-      regions.push_back(std::make_shared<const Program>(*region, backend));
+      regions.push_back(std::make_shared<const Program>(region, backend));
     }
   }
 }
 
 BoundProgram::BoundProgram(std::shared_ptr<const Program> program, std::span<const int64_t> symbols)
     : program_(std::move(program)) {
-  const Plan& plan = program_->plan;
+  const Plan& plan = *program_->plan;
   const MemoryLayout layout = planMemory(plan, symbols);
   std::span<const std::shared_ptr<const Program>> regions = program_->regions;
   int64_t scratchBytes = 0;

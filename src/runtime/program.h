@@ -16,9 +16,9 @@ namespace treejit {
 
 // A plan with its kernels made ready by a back end.
 struct Program {
-  Program(Plan compiled, Backend backend);
+  Program(std::shared_ptr<const Plan> compiled, Backend backend);
 
-  Plan plan;
+  std::shared_ptr<const Plan> plan;
   std::vector<std::shared_ptr<const Executable>> executables;
   // The programs of all steps' regions, in step order.
   std::vector<std::shared_ptr<const Program>> regions;

@@ -41,10 +41,11 @@ void run(const SavedFunction& saved, int64_t size) {
     inputs.push_back(graph.addInput(type));
   }
   for (const Value& output : inlineSaved(saved, graph, inputs)) graph.outputs.push_back(output.id);
-  const auto program = std::make_shared<const Program>(lower(optimize(graph)), cpu::interpret);
+  const auto program = std::make_shared<const Program>(
+      std::make_shared<const Plan>(lower(optimize(graph))), cpu::interpret);
   if (!isQuick(graph)) return;
   BoundProgram bound(program, {});
-  const Plan& plan = program->plan;
+  const Plan& plan = *program->plan;
   std::vector<std::vector<std::byte>> buffers;
   std::vector<std::byte*> tensors;
   for (const PlanBuffer& buffer :

@@ -16,7 +16,8 @@ std::vector<Elements> runPlan(const Plan& plan, std::vector<Elements> tensors,
   }
   std::vector<std::byte*> addresses;
   for (Elements& tensor : tensors) addresses.push_back(reinterpret_cast<std::byte*>(tensor.data()));
-  BoundProgram bound(std::make_shared<const Program>(plan, cpu::interpret), symbols);
+  BoundProgram bound(
+      std::make_shared<const Program>(std::make_shared<const Plan>(plan), cpu::interpret), symbols);
   std::vector<std::byte> workspace(bound.workspaceBytes(), std::byte{0xFF});
   bound.run(addresses.data(), workspace.data());
   std::vector<Elements> results;

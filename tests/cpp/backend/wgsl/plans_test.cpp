@@ -46,7 +46,8 @@ Buffers randomTensors(const Plan& plan, std::span<const int64_t> symbols) {
 
 void checkAgainstCpu(const Plan& plan, const std::vector<int64_t>& sizes) {
   const wgsl::Program program(decodePlan(encodePlan(plan)), leastLimits());
-  const auto onCpu = std::make_shared<const Program>(plan, cpu::interpret);
+  const auto onCpu =
+      std::make_shared<const Program>(std::make_shared<const Plan>(plan), cpu::interpret);
   std::vector<DType> types;
   for (const PlanBuffer& buffer : plan.buffers) types.push_back(buffer.dtype);
   for (const int64_t& size : sizes) {
