@@ -31,7 +31,8 @@ function(treejit_add_module name library)
   # inlining would gzip a little smaller, but engines take time for each function on its first call.
   add_custom_command(OUTPUT ${name}.wasm ${name}.js DEPENDS ${linked} COMMENT "Optimising ${name}"
     COMMAND ${TREEJIT_WASM_OPT} ${linked}.wasm -o ${name}.wasm
-      --one-caller-inline-max-function-size=100 --low-memory-unused -Oz -Oz --reorder-functions-by-name
+      --one-caller-inline-max-function-size=100 --always-inline-max-function-size=6
+      --low-memory-unused -Oz -Oz --reorder-functions-by-name
       --strip-debug --strip-producers --strip-target-features
     COMMAND ${CMAKE_COMMAND} -E copy ${linked}.js ${name}.js)
   add_custom_target(${name} DEPENDS ${name}.wasm)

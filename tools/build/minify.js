@@ -7,9 +7,11 @@ import { root } from '../lib/paths.js';
 export async function minifyMain({ outputs }) {
   const { minify } = await import('terser');
   const [name] = Object.entries(outputs).find(([, { inputs }]) => 'web/core/index.ts' in inputs);
-  const { code } = await minify(readFileSync(join(root, name), 'utf8'), {
-    // The top level keeps its names too, as a class there takes its name from its variable.
-    toplevel: false,
+  const source = readFileSync(join(root, name), 'utf8');
+  // These take their names from their variables.
+  const classes = Array.from(source.matchAll(/\w+(?==class\b)/g), ([variable]) => variable);
+  const { code } = await minify(source, {
+    mangle: { toplevel: true, reserved: classes },
     keep_classnames: true,
     keep_fnames: true,
     // Inlining makes closures of named functions, which slows the warm path.
