@@ -1,5 +1,6 @@
-// Prints, as JSON, the bytes that one warm call of each workload allocates. allocations.test.js
-// gives it the flags under which no collection happens while it counts.
+// Prints, as JSON, the bytes that one warm call of each workload allocates, and those that 10,000
+// leave in the core. allocations.test.js gives it the flags under which no collection happens while
+// it counts.
 import { getHeapStatistics } from 'node:v8';
 
 // The core's allocator is not public, so it is caught as the core starts.
@@ -40,15 +41,17 @@ const dispose = (tensor) => tensor.dispose();
 
 function count(workload) {
   globalThis.gc({ type: 'minor' });
-  const [core, script] = [allocatedBytes(), getHeapStatistics().used_heap_size];
+  const before = getHeapStatistics().used_heap_size;
   for (let call = 0; call < calls; call++) workload(dispose);
-  const scriptAfter = getHeapStatistics().used_heap_size;
-  return { core: (allocatedBytes() - core) / calls, script: (scriptAfter - script) / calls };
+  return (getHeapStatistics().used_heap_size - before) / calls;
 }
 
 const counts = {};
 for (const [name, workload] of Object.entries(workloads)) {
-  for (let round = 0; round < 20; round++) counts[name] = count(workload);
+  count(workload);
+  const core = allocatedBytes();
+  for (let round = 0; round < 20; round++) counts[name] = { script: count(workload) };
+  counts[name].core = allocatedBytes() - core;
   const { residentBytes, spilledBytes } = tj.memory();
   workload(() => {});
   const after = tj.memory();
