@@ -10,11 +10,13 @@ namespace {
 
 // A step works on several registers of each value at once, so that the processor has independent
 // chains to overlap. That outweighs the spills, but copies of a huge body are slow to compile.
-int registersPerValue(int operations, int stridedCount, bool walksColumns) {
+int registersPerValue(int operations, int loadCount, int stridedCount, bool walksColumns) {
   // Each visit to a row should take more than one cache line from it.
   if (walksColumns && operations <= 4) return 8;
   // Interleaved operands are independent already, and crowd the registers.
   if (stridedCount >= 4 && operations <= 8 * stridedCount) return 2;
+  // So do the many operands of a window, when little is done with each.
+  if (loadCount >= 4 && operations <= 5 * loadCount) return 2;
   if (operations <= 600) return 4;
   return operations <= 1500 ? 2 : 1;
 }
@@ -40,6 +42,7 @@ Stepping chooseStepping(const kernel::Kernel& kernel, const kernel::Schedule& sc
     ++operations;
     hasWide = hasWide || isWide(kernel.body[value].type);
   };
+  int loadCount = 0;
   int stridedCount = 0;
   const auto noteAccess = [&](size_t access) {
     const Dim& stride = kernel.accesses[access].strides[kernel.vectorAxis];
@@ -48,7 +51,9 @@ Stepping chooseStepping(const kernel::Kernel& kernel, const kernel::Schedule& sc
   for (const kernel::ValueId value : content.values) {
     if ((schedule.values[value].axes >> kernel.vectorAxis & 1U) == 0) continue;
     note(value);
-    if (kernel.body[value].opcode == kernel::Opcode::Load) noteAccess(kernel.body[value].immediate);
+    if (kernel.body[value].opcode != kernel::Opcode::Load) continue;
+    ++loadCount;
+    noteAccess(kernel.body[value].immediate);
   }
   for (const kernel::ValueId value : content.reductions) {
     note(value);
@@ -62,7 +67,7 @@ Stepping chooseStepping(const kernel::Kernel& kernel, const kernel::Schedule& sc
 
   const int narrow = hasWide ? 2 : 4;
   const bool walksColumns = kernel.reduceAxes() != 0 && kernel.vectorAxis < kernel.parallelCount;
-  int wide = narrow * registersPerValue(operations, stridedCount, walksColumns);
+  int wide = narrow * registersPerValue(operations, loadCount, stridedCount, walksColumns);
   const Dim& extent = kernel.extents[kernel.vectorAxis];
   while (wide > narrow && extent.isConstant() && extent.constant() <= wide / 2) wide /= 2;
   return {narrow, wide, wide > narrow && operations <= mostOperationsWithMiddle};
