@@ -22,8 +22,7 @@ const bounds = {
 for (const [name, bound] of Object.entries(bounds)) {
   test(`a warm ${name} allocates its results and little else`, () => {
     const { core, script, results } = counts[name];
-    // The open page moves, and malloc gives it a remainder that is too small for another block.
-    assert.ok(Math.abs(core) <= 16, `${core} bytes left in WebAssembly memory by all the calls`);
+    assert.equal(core, 0, 'bytes left in WebAssembly memory once the results are disposed');
     assert.ok(results <= bound.results, `${results} bytes of WebAssembly memory for tensors`);
     assert.ok(script > 0 && script <= bound.script, `${script} bytes of JavaScript objects`);
   });

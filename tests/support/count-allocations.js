@@ -1,4 +1,4 @@
-// Prints, as JSON, the bytes that one warm call of each workload allocates, and those that 10,000
+// Prints, as JSON, the bytes that one warm call of each workload allocates, and those that 5,000
 // leave in the core. allocations.test.js gives it the flags under which no collection happens while
 // it counts.
 import { getHeapStatistics } from 'node:v8';
@@ -49,9 +49,13 @@ function count(workload) {
 const counts = {};
 for (const [name, workload] of Object.entries(workloads)) {
   count(workload);
-  const core = allocatedBytes();
-  for (let round = 0; round < 20; round++) counts[name] = { script: count(workload) };
-  counts[name].core = allocatedBytes() - core;
+  // Malloc may give the open page a few spare bytes, so the total wavers. A leak raises its least.
+  const totals = [];
+  for (let round = 0; round < 20; round++) {
+    counts[name] = { script: count(workload) };
+    totals.push(allocatedBytes());
+  }
+  counts[name].core = Math.min(...totals.slice(10)) - Math.min(...totals.slice(0, 10));
   const { residentBytes, spilledBytes } = tj.memory();
   workload(() => {});
   const after = tj.memory();
