@@ -1,6 +1,6 @@
 // Runs the chosen rows on one host, and prints them as a Markdown table.
 import { libraries } from './libraries.js';
-import { plainRows, rows } from './rows/index.js';
+import { otherRows, rows } from './rows/index.js';
 import { mainEntrySizes } from './size.js';
 import {
   figure,
@@ -14,7 +14,7 @@ import {
 } from './table.js';
 
 export const rowNames = [
-  ...Object.keys({ ...rows, ...plainRows }),
+  ...Object.keys({ ...rows, ...otherRows }),
   'start-up',
   'size',
   'threads',
@@ -46,12 +46,12 @@ export async function report(host, chosenRows, chosenNames) {
     const title = `Geometric mean of ${known.length} of ${Object.keys(gpuTargets ?? rows).length} rows`;
     printLine(title, [...peers.map(() => ''), times(mean), times(gpuTargets ? undefined : 3)]);
   }
-  if (chosen.some((key) => key in plainRows || key === 'start-up')) {
+  if (chosen.some((key) => key in otherRows || key === 'start-up')) {
     print('');
     startTable(names);
   }
-  for (const key of chosen.filter((name) => name in plainRows)) {
-    await reportRow(plainRows[key], names, (name) => host.call('timeRow', name, key), remarks);
+  for (const key of chosen.filter((name) => name in otherRows)) {
+    await reportRow(otherRows[key], names, (name) => host.call('timeRow', name, key), remarks);
   }
   if (chosen.includes('start-up') && host.timeStartUp) {
     const note = "TF.js is its full package, and ORT's time includes writing the model.";

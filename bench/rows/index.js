@@ -9,18 +9,20 @@
 // it makes to `finish(tensor)`, or another result to `report(result, toArray)`.
 import { call, leaves, map } from './calls.js';
 import { decoding, encoding, smallEncoding } from './encoding.js';
-import { gelu, matmul, ragged, softmax, sumOfSquares } from './kernels.js';
+import { gelu, matmul, softmax, sumOfSquares } from './kernels.js';
 import { likelihood } from './likelihood.js';
 import { scan, whileLoop } from './loops.js';
+import { laterRagged, ragged } from './streams.js';
 import { sgd } from './training.js';
 
-/** Rows whose rival is `plain`, the same job in plain JavaScript. They are not in the mean. */
-export const plainRows = {
+/** Rows that are not in the mean. Most have the rival `plain`, the same job in plain JavaScript. */
+export const otherRows = {
   while: whileLoop,
   scan,
   encoding,
   decoding,
   'small-encoding': smallEncoding,
+  'later-ragged': laterRagged,
 };
 
 export const rows = { call, leaves, map, gelu, softmax, matmul, ragged, sgd, likelihood };
@@ -28,4 +30,4 @@ export const rows = { call, leaves, map, gelu, softmax, matmul, ragged, sgd, lik
 /** The rows that are also timed on two threads. */
 export const threadRows = { matmul, gelu, softmax, sumOfSquares, likelihood };
 
-export const allRows = { ...rows, ...plainRows, ...threadRows };
+export const allRows = { ...rows, ...otherRows, ...threadRows };

@@ -1,4 +1,4 @@
-// Large kernels, and a stream of small ones whose size keeps changing.
+// Large kernels.
 import * as formulas from '../formulas.js';
 import * as reference from '../reference.js';
 
@@ -81,40 +81,4 @@ export const sumOfSquares = {
     tfjs: () => (x) => x.mul(x).sum(),
     ort: { operator: 'ReduceSumSquare' },
   }),
-};
-
-const uploadStream = (tensor, { weights, batches }) => ({
-  w: tensor(weights, [64, 64]),
-  xs: batches.map((data, index) => tensor(data, [index + 1, 64])),
-});
-
-export const ragged = {
-  title: 'Matmul, GELU, softmax on [1..200, 64], compiling included',
-  target: 2,
-  once: true,
-  inputs: () => ({
-    weights: uniform(64 * 64, 0, -0.3, 0.3),
-    batches: Array.from({ length: 200 }, (_, index) => uniform((index + 1) * 64, index + 1)),
-  }),
-  expected: ({ weights, batches }) =>
-    batches.map((x) => reference.softmax(reference.matmul(x, weights, 64).map(reference.gelu), 64)),
-  treejit({ api: tj, tensor, finish }, inputs) {
-    const { w, xs } = uploadStream(tensor, inputs);
-    const activate = formulas.gelu.treejit(tj);
-    const f = tj.jit((x, w) => tj.nn.softmax(activate(x.matmul(w))));
-    return () => xs.forEach((x) => finish(f(x, w)));
-  },
-  jax({ api: jax, tensor, finish }, inputs) {
-    const { w, xs } = uploadStream(tensor, inputs);
-    const activate = formulas.gelu.jax(jax);
-    const f = jax.jit((x, w) => jax.nn.softmax(activate(jax.numpy.matmul(x, w))));
-    return async () => {
-      for (const x of xs) await finish(f(x.ref, w.ref));
-    };
-  },
-  tfjs({ api: tf, tensor, finish }, inputs) {
-    const { w, xs } = uploadStream(tensor, inputs);
-    const activate = formulas.gelu.tfjs(tf);
-    return () => xs.forEach((x) => finish(tf.tidy(() => tf.softmax(activate(x.matMul(w))))));
-  },
 };
