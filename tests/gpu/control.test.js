@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { openWatched } from './dawn.js';
+import { openWatched, taskEnd } from './dawn.js';
 import { tj } from './treejit.js';
 
 const { gpu, counts } = await openWatched();
@@ -8,8 +8,10 @@ const { print } = tj.builtins;
 
 async function assertAsOnCpu(f, ...args) {
   const expected = tj.nest.leaves(f(...args));
+  const there = args.map((x) => x.to(gpu));
   const submits = counts.submit;
-  const results = tj.nest.leaves(f(...args.map((x) => x.to(gpu))));
+  const results = tj.nest.leaves(f(...there));
+  await taskEnd();
   assert.equal(counts.submit - submits, 1);
   for (const [index, result] of results.entries()) {
     const [found, wanted] = [await result.read(), expected[index].data()];

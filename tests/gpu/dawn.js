@@ -8,6 +8,9 @@ if (existsSync(swiftShader)) process.env.VK_ICD_FILENAMES ??= swiftShader;
 
 export const provider = create([]);
 
+/** Resolves after the microtask that submits the calls made so far. */
+export const taskEnd = () => Promise.resolve();
+
 /**
  * Opens a GPU, and also gives its GPUDevice and counts of the calls made on it. `limits` lowers
  * what the adapter offers.

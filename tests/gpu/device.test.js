@@ -3,24 +3,20 @@ import { test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { openWatched, provider } from './dawn.js';
+import { openWatched, provider, taskEnd } from './dawn.js';
 import { tj } from './treejit.js';
 
 const { gpu, counts } = await openWatched({ maxStorageBuffersPerShaderStage: 8 });
 const values = async (tensor) => Array.from(await tensor.read());
 
 /** How many calls of each kind `work` makes on the device. */
-function callsDuring(work) {
+async function callsDuring(work) {
+  await taskEnd();
   const before = { ...counts };
   work();
+  await taskEnd();
   return Object.fromEntries(Object.keys(counts).map((name) => [name, counts[name] - before[name]]));
 }
-const onlySubmits = (submit) => ({
-  createBuffer: 0,
-  createBindGroup: 0,
-  createComputePipeline: 0,
-  submit,
-});
 
 test('every dtype that WebGPU has goes there and back, at sizes that are no whole words', async () => {
   const dtypes = ['bool', 'uint8', 'int8', 'int16', 'uint16', 'int32', 'uint32', 'float16'];
@@ -43,7 +39,7 @@ test('eager ops run where their tensors are, and upload numbers and CPU operands
   assert.deepEqual(await y.read(), tj.tensor([1, 2, 3]).mul(0.1).add([10, 20, 30]).sub(1).data());
   assert.deepEqual(await values(x.reshape([3, 1]).greater(1.5)), [0, 1, 1]);
   assert.equal(tj.tensor([1, 2, 3]).mul(0.1).device, null);
-  assert.match(String(x), /float32\[3\], on .*swiftshader/);
+  assert.ok(String(x).includes(`float32[3], on ${gpu.name}`));
   assert.throws(() => x.data(), { name: 'DeviceError', message: /await t\.read\(\)/ });
 });
 
@@ -94,14 +90,14 @@ test('one trace serves both devices, and one set of pipelines every batch size',
   for (const size of [0, 1, 70]) {
     const [x, expected] = [batch(size).to(gpu), f(batch(size)).data()];
     let y;
-    const calls = callsDuring(() => (y = f(x)));
+    const calls = await callsDuring(() => (y = f(x)));
     assert.deepEqual([calls.createComputePipeline, calls.submit], [0, Math.sign(size)]);
     (await y.read()).forEach((value, at) => assert.ok(Math.abs(value - expected[at]) < 1e-6));
   }
   assert.equal(f.stats().traces, 1);
 });
 
-test('a training loop on Variables is one submit a step, and allocates nothing', async () => {
+test('a training loop on Variables shares its submits, and allocates nothing', async () => {
   const x = tj.linspace(-1, 1, 64).reshape([64, 1]).to(gpu);
   const y = x.mul(3).sub(2);
   const params = { w: tj.variable(tj.zeros([1, 1]).to(gpu)), b: tj.variable(tj.zeros([1])) };
@@ -112,12 +108,23 @@ test('a training loop on Variables is one submit a step, and allocates nothing',
   });
   const train = (steps) => Array.from({ length: steps }, () => step());
   train(30);
-  assert.deepEqual(
-    callsDuring(() => train(100)),
-    onlySubmits(100),
-  );
+  const { submit, ...creations } = await callsDuring(() => train(100));
+  assert.deepEqual(creations, { createBuffer: 0, createBindGroup: 0, createComputePipeline: 0 });
+  assert.ok(submit > 1 && submit <= 10, `${submit} submits`);
   assert.ok(Math.abs((await values(params.w.value))[0] - 3) < 1e-4);
   assert.ok(Math.abs((await values(params.b.value))[0] + 2) < 1e-4);
+});
+
+test('an upload does not overtake the calls that read its buffer before', async () => {
+  // The sizes are no whole word, fill the staging buffer, and are too large for it.
+  for (const size of [1, 7, 4096, 4099]) {
+    const inputs = Array.from({ length: 40 }, (_, turn) => tj.full([size], turn, 'uint8'));
+    const results = inputs.map((x) => tj.tidy(() => x.to(gpu).astype('int32')));
+    assert.deepEqual(
+      await Promise.all(results.map(values)),
+      inputs.map((_, turn) => Array(size).fill(turn)),
+    );
+  }
 });
 
 test('small results that are dropped stop taking buffers, and those kept stay right', async () => {
@@ -127,7 +134,8 @@ test('small results that are dropped stop taking buffers, and those kept stay ri
     return count.value.mul(2);
   });
   const kept = Array.from({ length: 40 }, () => step());
-  assert.equal(callsDuring(() => Array.from({ length: 1000 }, () => step())).createBuffer, 0);
+  const calls = await callsDuring(() => Array.from({ length: 1000 }, () => step()));
+  assert.equal(calls.createBuffer, 0);
   assert.deepEqual(await Promise.all([kept[0], kept[39]].map(values)), [[2], [80]]);
   const doubled = Array.from({ length: 40 }, (_, turn) => 2 * turn + 2);
   assert.deepEqual(await values(tj.stack(kept)), doubled);
@@ -140,7 +148,7 @@ test('an eager loop inside tidy runs in flat memory', async () => {
   const step = () => tj.tidy(() => w.assign(w.value.sub(slope(w.value).mul(0.01))));
   for (let turn = 0; turn < 10; turn++) step();
   const before = gpu.memory();
-  const calls = callsDuring(() => Array.from({ length: 50 }, step));
+  const calls = await callsDuring(() => Array.from({ length: 50 }, step));
   assert.deepEqual([calls.createBuffer, gpu.memory()], [0, before]);
   assert.ok(Math.abs((await values(w.value))[499] - 0.98 ** 60) < 1e-5);
 });
@@ -167,7 +175,7 @@ test('a fusion with more buffers than the device binds is right, in one submit',
   });
   const there = xs.map((x) => x.to(gpu));
   let results;
-  assert.equal(callsDuring(() => (results = f(there))).submit, 1);
+  assert.equal((await callsDuring(() => (results = f(there)))).submit, 1);
   assert.deepEqual(
     await Promise.all(results.map((y) => y.read())),
     f(xs).map((y) => y.data()),

@@ -4,11 +4,13 @@ import type { Binding } from '../function/binding.js';
 import { borrowBytes } from '../tensor/read.js';
 import { Tensor } from '../tensor/tensor.js';
 import { Weakness, type TensorType } from '../tensor/type.js';
+import { Usage, wholeWords } from './buffers.js';
+import { Commands } from './commands.js';
 import type { Compiler } from './compiler.js';
 import { Health } from './health.js';
 import type { Gpu, GpuMemoryUse, GpuProvider } from './index.js';
 import { Launches, type Launch } from './launches.js';
-import { Pool, Usage, wholeWords } from './pool.js';
+import { Pool } from './pool.js';
 import { copyOf, Prints } from './prints.js';
 import { GpuStorage } from './storage.js';
 import { Strays } from './strays.js';
@@ -37,6 +39,7 @@ export class WebGpu implements Gpu {
   /** Node's provider must outlive its devices. */
   readonly provider: GpuProvider;
   readonly #device: GPUDevice;
+  readonly #commands: Commands;
   readonly #health: Health;
   readonly #storage: Pool;
   readonly #readbacks: Pool;
@@ -52,16 +55,18 @@ export class WebGpu implements Gpu {
     this.name = [info.vendor, info.architecture, info.device, info.description].join(' ').trim();
     this.isHardware = !info.isFallbackAdapter && !/swiftshader|llvmpipe/i.test(this.name);
     this.#device = device;
-    this.#health = new Health(device, () => this.#forgetAll());
+    const commands = (this.#commands = new Commands(device));
+    this.#health = new Health(device, commands, () => this.#forgetAll());
     const { limits } = device;
     const mostBytes = Math.min(limits.maxBufferSize, limits.maxStorageBufferBindingSize, 2 ** 31);
     const bindings = limits.maxStorageBuffersPerShaderStage;
     this.#storage = new Pool(
       device,
+      commands,
       Usage.Storage | Usage.CopySource | Usage.CopyTarget,
       mostBytes,
     );
-    this.#readbacks = new Pool(device, Usage.MapRead | Usage.CopyTarget, mostBytes);
+    this.#readbacks = new Pool(device, commands, Usage.MapRead | Usage.CopyTarget, mostBytes);
     this.#strays = new Strays(this.#storage, this.#health);
     this.#newLaunches = () =>
       new Launches(device, (plan) => new compiler.Program(plan, this.name, bindings, mostBytes));
@@ -122,7 +127,7 @@ export class WebGpu implements Gpu {
       for (const bytes of launch.list.bufferBytes.subarray(inputs.length)) {
         storages.push(this.#allocate(bytes, failed?.epoch));
       }
-      if (!failed) this.#submit(launch, storages);
+      if (!failed) this.#record(launch, storages);
       const { mailbox, deliveries } = launch.list;
       if (mailbox >= 0) {
         const mail = this.#read(storages[mailbox]!, (bytes) => bytes.slice());
@@ -140,14 +145,11 @@ export class WebGpu implements Gpu {
     }
   }
 
-  #submit(launch: Launch, storages: readonly GpuStorage[]): void {
+  #record(launch: Launch, storages: readonly GpuStorage[]): void {
     if (launch.list.dispatches.length === 0) return;
-    const encoder = this.#device.createCommandEncoder();
-    const buffers = storages.map((storage) => this.#strays.bindable(storage, encoder));
-    launch.encode(encoder, buffers);
-    this.#strays.pack(encoder);
-    this.#device.queue.submit([encoder.finish()]);
-    this.#strays.releaseLeftBuffers();
+    const buffers = storages.map((storage) => this.#strays.bindable(storage));
+    launch.encode(this.#commands, buffers);
+    this.#strays.pack();
   }
 
   #allocate(bytes: number, epoch = this.#health.epoch): GpuStorage {
@@ -177,14 +179,7 @@ export class WebGpu implements Gpu {
       );
     }
     const storage = this.#allocate(bytes.length);
-    const { queue } = this.#device;
-    const whole = bytes.length - (bytes.length % 4);
-    if (whole > 0) queue.writeBuffer(storage.buffer.handle, 0, bytes, 0, whole);
-    if (whole < bytes.length) {
-      const last = new Uint8Array(4);
-      last.set(bytes.subarray(whole));
-      queue.writeBuffer(storage.buffer.handle, whole, last);
-    }
+    this.#commands.write(storage.buffer.handle, bytes);
     return storage;
   }
 
@@ -206,9 +201,8 @@ export class WebGpu implements Gpu {
     if (known) throw known;
     const size = wholeWords(bytes);
     const readback = this.#readbacks.take(size);
-    const encoder = this.#device.createCommandEncoder();
-    encoder.copyBufferToBuffer(buffer.handle, offset, readback.handle, 0, size);
-    this.#device.queue.submit([encoder.finish()]);
+    this.#commands.copy(buffer.handle, offset, readback.handle, 0, size);
+    this.#commands.submit();
     const readEpoch = health.epoch;
     const [mapping] = await Promise.allSettled([
       readback.handle.mapAsync(forReading, 0, size),
@@ -226,6 +220,7 @@ export class WebGpu implements Gpu {
   }
 
   #forgetAll(): void {
+    this.#commands.distrust();
     this.#storage.distrust();
     this.#strays.closePage();
     this.#readbacks.distrust();

@@ -1,6 +1,7 @@
 // Finds out which work failed. WebGPU reports errors late, and leaves zeros where results should
 // be. So all work is done inside error scopes, and an epoch is the work between two checks of them.
 import { DeviceError } from '../errors.js';
+import type { Commands } from './commands.js';
 
 const filters = ['validation', 'internal', 'out-of-memory'] as const;
 
@@ -13,13 +14,15 @@ interface Failure {
 export class Health {
   epoch = 0;
   readonly #device: GPUDevice;
+  readonly #commands: Commands;
   readonly #onFailure: () => void;
   readonly #failures: Failure[] = [];
   #loss: DeviceError | undefined;
   #lastCheck: Promise<unknown> = Promise.resolve();
 
-  constructor(device: GPUDevice, onFailure: () => void) {
+  constructor(device: GPUDevice, commands: Commands, onFailure: () => void) {
     this.#device = device;
+    this.#commands = commands;
     this.#onFailure = onFailure;
     for (const filter of filters) device.pushErrorScope(filter);
     void device.lost.then(({ message }) => this.noteLoss(message));
@@ -48,6 +51,7 @@ export class Health {
 
   // Exhausted memory comes first, since the other errors then follow from it.
   #endEpoch(): Promise<(GPUError | null)[]> {
+    this.#commands.submit();
     const reports = filters.map(() => this.#device.popErrorScope());
     for (const filter of filters) this.#device.pushErrorScope(filter);
     this.epoch++;

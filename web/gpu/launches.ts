@@ -1,8 +1,10 @@
 // Launch lists, made once for each trace and set of sizes, and replayed for each call.
 import type { Binding } from '../function/binding.js';
+import { Usage } from './buffers.js';
+import type { Commands } from './commands.js';
 import type { LaunchList, Program } from './compiler.js';
 import { Pipelines, type Pipeline } from './pipelines.js';
-import { Usage, type PooledBuffer } from './pool.js';
+import type { PooledBuffer } from './pool.js';
 
 // The module's memory is not collected, so it holds only the latest programs.
 const mostPrograms = 512;
@@ -38,19 +40,22 @@ export class Launch {
     });
   }
 
-  encode(encoder: GPUCommandEncoder, buffers: readonly PooledBuffer[]): void {
+  encode(commands: Commands, buffers: readonly PooledBuffer[]): void {
     if (!this.#uniforms) return;
     const words = this.list.dispatches;
-    const pass = encoder.beginComputePass();
-    for (let at = 0; at < words.length;) {
+    const pass = commands.pass();
+    let dispatches = 0;
+    let workgroups = 0;
+    for (let at = 0; at < words.length; dispatches++) {
       const { handle, storage } = this.#pipelines[words[at]!]!;
       pass.setPipeline(handle);
       pass.setBindGroup(0, storage.bind(buffers, words, at + headerWords));
       pass.setBindGroup(1, this.#uniforms, words, at + 1, 1);
       pass.dispatchWorkgroups(words[at + 2]!, words[at + 3]);
+      workgroups += words[at + 2]! * words[at + 3]!;
       at += headerWords + storage.count;
     }
-    pass.end();
+    commands.endCall(dispatches, workgroups);
   }
 }
 

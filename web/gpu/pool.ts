@@ -1,14 +1,6 @@
-// Buffers of one usage, kept by size for reuse. The queue runs work in order, so a buffer may be
-// released as soon as its last use is submitted.
-
-// As GPUBufferUsage, which in Node is no global.
-export const enum Usage {
-  MapRead = 1,
-  CopySource = 4,
-  CopyTarget = 8,
-  Uniform = 64,
-  Storage = 128,
-}
+// Buffers of one usage, kept by size for reuse. Commands run in order, so a buffer may be released
+// as soon as its last use is recorded.
+import type { Commands } from './commands.js';
 
 const leastBytes = 16;
 const leastIdleBudget = 256 << 20;
@@ -35,9 +27,6 @@ export class PooledBuffer {
   }
 }
 
-/** Copies move whole words, and no buffer is empty. */
-export const wholeWords = (bytes: number): number => Math.max(4, Math.ceil(bytes / 4) * 4);
-
 interface Tally {
   usedBytes: number;
   idleBytes: number;
@@ -59,11 +48,6 @@ function roundedUp(bytes: number): number {
   return power <= 1 << 20 ? power : Math.ceil(bytes / step) * step;
 }
 
-function destroy(buffer: PooledBuffer): void {
-  dropped.unregister(buffer);
-  buffer.handle.destroy();
-}
-
 export class Pool {
   readonly tally: Tally = { usedBytes: 0, idleBytes: 0 };
   #peakBytes = 0;
@@ -73,6 +57,7 @@ export class Pool {
 
   constructor(
     readonly device: GPUDevice,
+    readonly commands: Commands,
     readonly usage: number,
     readonly mostBytes: number,
   ) {}
@@ -90,7 +75,7 @@ export class Pool {
 
   give(buffer: PooledBuffer): void {
     this.tally.usedBytes -= buffer.bytes;
-    if (buffer.generation !== this.#generation) return destroy(buffer);
+    if (buffer.generation !== this.#generation) return this.#destroy(buffer);
     let shelf = this.#shelves.get(buffer.bytes);
     if (!shelf) this.#shelves.set(buffer.bytes, (shelf = { buffers: [], lastUse: 0 }));
     shelf.buffers.push(buffer);
@@ -115,6 +100,13 @@ export class Pool {
     return buffer;
   }
 
+  #destroy(buffer: PooledBuffer): void {
+    // A submit that names a destroyed buffer is refused.
+    this.commands.submit();
+    dropped.unregister(buffer);
+    buffer.handle.destroy();
+  }
+
   #trimTo(budget: number): void {
     const { tally } = this;
     if (tally.idleBytes <= budget) return;
@@ -123,7 +115,7 @@ export class Pool {
       while (buffers.length > 0 && tally.idleBytes > budget) {
         const buffer = buffers.pop()!;
         tally.idleBytes -= buffer.bytes;
-        destroy(buffer);
+        this.#destroy(buffer);
       }
     }
   }

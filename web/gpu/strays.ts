@@ -1,8 +1,9 @@
 // Small results that no call has used, such as the losses that a training loop drops. Nothing tells
 // a synchronous loop that they are dead, and drivers spend far more on a buffer than its size. So
 // after some calls they are packed into shared pages, and their own buffers are used again.
+import { wholeWords } from './buffers.js';
 import type { Health } from './health.js';
-import { wholeWords, type Pool, type PooledBuffer } from './pool.js';
+import type { Pool, PooledBuffer } from './pool.js';
 import type { GpuStorage } from './storage.js';
 
 const mostStrayBytes = 256;
@@ -14,7 +15,6 @@ export class Strays {
   readonly #health: Health;
   /** The small results of each of the latest calls, oldest first. */
   readonly #recent: GpuStorage[][] = Array.from({ length: callsToWait }, () => []);
-  readonly #left: PooledBuffer[] = [];
   #page: PooledBuffer | null = null;
   #pageUsed = 0;
 
@@ -29,15 +29,15 @@ export class Strays {
   }
 
   /** A buffer that holds this storage alone. */
-  bindable(storage: GpuStorage, encoder: GPUCommandEncoder): PooledBuffer {
+  bindable(storage: GpuStorage): PooledBuffer {
     storage.uses++;
-    if (storage.isPacked) this.#move(storage, this.#pool.take(storage.bytes), 0, encoder);
+    if (storage.isPacked) this.#move(storage, this.#pool.take(storage.bytes), 0);
     storage.isPacked = false;
     return storage.buffer;
   }
 
   /** Ends each call's commands. */
-  pack(encoder: GPUCommandEncoder): void {
+  pack(): void {
     this.#recent.push([]);
     for (const storage of this.#recent.shift()!) {
       const isStray = storage.holders > 0 && storage.uses === 1 && !storage.isPacked;
@@ -46,15 +46,10 @@ export class Strays {
       if (this.#pageUsed + bytes > pageBytes) this.closePage();
       this.#page ??= this.#pool.take(pageBytes);
       this.#page.retain();
-      this.#move(storage, this.#page, this.#pageUsed, encoder);
+      this.#move(storage, this.#page, this.#pageUsed);
       this.#pageUsed += bytes;
       storage.isPacked = true;
     }
-  }
-
-  /** Follows the call's submit: a buffer that is released may be written or destroyed at once. */
-  releaseLeftBuffers(): void {
-    while (this.#left.length > 0) this.#left.pop()!.release();
   }
 
   closePage(): void {
@@ -63,10 +58,10 @@ export class Strays {
     this.#pageUsed = 0;
   }
 
-  #move(storage: GpuStorage, to: PooledBuffer, offset: number, encoder: GPUCommandEncoder): void {
+  #move(storage: GpuStorage, to: PooledBuffer, offset: number): void {
     const { buffer, bytes } = storage;
-    encoder.copyBufferToBuffer(buffer.handle, storage.offset, to.handle, offset, wholeWords(bytes));
-    this.#left.push(buffer);
+    this.#pool.commands.copy(buffer.handle, storage.offset, to.handle, offset, bytes);
+    buffer.release();
     storage.buffer = to;
     storage.offset = offset;
     // The copy is work like any other, and may fail.
