@@ -24,6 +24,10 @@ const cases = {
     withSlopes((q, k) => tj.nn.softmax(tj.einsum('bqd,bkd->bqk', q, k).mul(0.2)).matmul(k)),
     [noise(2, 70, 33), noise(2, 67, 33)],
   ],
+  'products that are deep and have few tiles': [
+    (x, y) => [x.transpose([0, 2, 1]).matmul(y).add(1), tj.einsum('bki,bkj->ij', x, y).tanh()],
+    [noise(2, 1301, 37).mul(0.1), noise(2, 1301, 70).mul(0.1)],
+  ],
   'an embedding with layer norm': [
     withSlopes((table) => tj.nn.layerNorm(table.take(tj.arange(900).mul(7).remainder(50), 0))),
     [noise(50, 37)],

@@ -13,6 +13,9 @@
 
 namespace treejit::wgsl {
 
+// Fewer leave part of a large GPU idle.
+constexpr int64_t groupsThatFillDevice = 256;
+
 // One step's use of a kernel. No parallel extent is 0, nor any extent of a routine.
 struct Call {
   std::vector<Place> buffers;

@@ -19,7 +19,8 @@ using kernel::ValueId;
 // They fill half of the 16 KiB of workgroup memory that every device has.
 constexpr size_t reductionsAtOnce = 8;
 constexpr int64_t positionsPerLane = 8;
-// Where neighbours in memory belong to different rows, a workgroup takes this many side by side.
+// Where neighbours in memory belong to different rows, a workgroup takes up to this many side by
+// side, as long as there are workgroups enough.
 constexpr int64_t coalescedRows = 32;
 constexpr int64_t rowsThatFillDevice = 65536;
 constexpr int64_t turnsToCombine = std::bit_width(unsigned{groupSize});
@@ -160,7 +161,8 @@ int64_t powerOfTwoFrom(int64_t count) {
 int64_t lanesFor(int64_t rows, int64_t rowLength, bool walksColumns) {
   int64_t most = groupSize;
   if (walksColumns) {
-    most = rows >= rowsThatFillDevice ? 1 : most / std::min(coalescedRows, powerOfTwoFrom(rows));
+    const int64_t sideBySide = powerOfTwoFrom(ceilDivide(rows, groupsThatFillDevice));
+    most = rows >= rowsThatFillDevice ? 1 : most / std::min(coalescedRows, sideBySide);
   }
   return std::min(most, powerOfTwoFrom(ceilDivide(rowLength, positionsPerLane)));
 }
