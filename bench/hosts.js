@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { launchChromium, visit } from '../tests/browser/chromium.js';
 import { crossOriginIsolation, serve } from '../tests/browser/server.js';
+import { installPackages } from '../tools/lib/packages.js';
 import { root } from '../tools/lib/paths.js';
 import { attempt, capture } from '../tools/lib/process.js';
 import { installSystemPackages } from '../tools/lib/system.js';
@@ -25,16 +26,17 @@ async function bundleForBrowser(contents) {
   return outputFiles[0].contents;
 }
 
-async function nodeHost(environmentName) {
+async function nodeHost(environmentName, flags = []) {
   const node = join(await environment(environmentName), 'bin/node');
   async function timeScript(...args) {
-    const { ok, output } = await attempt(node, args);
+    const { ok, output } = await attempt(node, [...flags, ...args]);
     if (!ok) throw new Error(/^\w*Error.*/m.exec(output)?.[0] ?? output);
     return JSON.parse(output.trim().split('\n').at(-1));
   }
   return {
     title: `Node ${(await capture(node, ['--version'])).trim()}`,
     hasThreads: true,
+    evaluate: (work) => timeScript('-e', `(${work})().then((x) => console.log(JSON.stringify(x)))`),
     call: (job, name, argument, threads = 1) =>
       timeScript('bench/child.js', job, name, JSON.stringify(argument), String(threads)),
     timeStartUp: (name) => timeScript('bench/start-up.js', name),
@@ -54,11 +56,17 @@ async function describeAdapter() {
     if (tries > 0) await new Promise((resolve) => setTimeout(resolve, 250));
     info = (await navigator.gpu.requestAdapter())?.info;
   }
-  if (!info) throw new Error('Chromium has no WebGPU adapter.');
-  const name = `${info.vendor} ${info.architecture}`;
+  if (!info) throw new Error('There is no WebGPU adapter.');
+  const name = info.device || `${info.vendor} ${info.architecture}`;
   return info.isFallbackAdapter
     ? `${name}, a SOFTWARE adapter whose times say nothing of a GPU`
     : name;
+}
+
+async function dawnHost() {
+  await installPackages(join(root, 'tests/gpu'));
+  const { title, call, evaluate } = await nodeHost('toolchain', ['--import', './bench/dawn.js']);
+  return { title: `${title} with Dawn on ${await evaluate(describeAdapter)}`, call, gpuTargets };
 }
 
 async function chromiumHost({ onGpu = false, isIsolated = false } = {}) {
@@ -98,5 +106,6 @@ export const hosts = {
   node20: () => nodeHost('node20'),
   chromium: chromiumHost,
   isolated: () => chromiumHost({ isIsolated: true }),
+  dawn: dawnHost,
   webgpu: () => chromiumHost({ onGpu: true }),
 };

@@ -12,3 +12,6 @@ export const libraries = {
   tfjs: { title: 'TF.js', adapter: 'peers/tfjs.js' },
   ort: { title: 'ORT', adapter: 'peers/ort.js' },
 };
+
+export const librariesOn = (host, names) =>
+  names.filter((name) => !host.gpuTargets || libraries[name].gpuAdapter);

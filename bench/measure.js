@@ -8,13 +8,15 @@ const tolerance = 1e-4;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-export async function millisecondsEach(run, count) {
+/** `idle` waits for a GPU to finish all the runs. */
+export async function millisecondsEach(run, count, idle) {
   const start = performance.now();
   for (let index = 0; index < count; index++) {
     const pending = run();
     // A synchronous library must not pay for a turn of the event loop.
     if (pending instanceof Promise) await pending;
   }
+  if (idle) await idle();
   return (performance.now() - start) / count;
 }
 

@@ -1,5 +1,5 @@
 // Runs the chosen rows on one host, and prints them as a Markdown table.
-import { libraries } from './libraries.js';
+import { libraries, librariesOn } from './libraries.js';
 import { otherRows, rows } from './rows/index.js';
 import { mainEntrySizes } from './size.js';
 import {
@@ -25,7 +25,7 @@ export const rowNames = [
 export async function report(host, chosenRows, chosenNames) {
   const { gpuTargets } = host;
   const chosen = chosenRows.filter((key) => !gpuTargets || key in gpuTargets);
-  const names = chosenNames.filter((name) => !gpuTargets || libraries[name].gpuAdapter);
+  const names = librariesOn(host, chosenNames);
   const remarks = { notes: [], faults: [] };
   const peers = names.filter((name) => name !== 'plain');
   const startTable = (columns) =>

@@ -2,7 +2,7 @@
 //   npm run bench [-- ROW...]                       the main rows
 //   npm run bench -- --wide [PATTERN...] [--seed N]  the cases of bench/wide whose names match
 //   npm run bench -- --write [SECTION...]           measures docs/performance.md again
-// The first two take --host node26|node20|chromium|isolated|webgpu and --library NAME, which can
+// The first two take --host node26|node20|chromium|isolated|dawn|webgpu and --library NAME, which can
 // be repeated. All take --no-build.
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -47,7 +47,8 @@ await main(async () => {
   if (!Number.isInteger(seed)) throw new Failure('The seed must be a whole number.');
   if (!values['no-build']) await buildPackage();
   const hasPeers = values.write || names.some((name) => !['treejit', 'plain'].includes(name));
-  const timesThreads = rows.includes('threads') && hostNames.some((name) => name !== 'webgpu');
+  const timesThreads =
+    rows.includes('threads') && hostNames.some((name) => !['dawn', 'webgpu'].includes(name));
   if (hasPeers) await installPackages(join(root, 'bench/peers'));
   const note = (isRight) => {
     if (!isRight) process.exitCode = 1;

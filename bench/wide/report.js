@@ -1,5 +1,5 @@
 // Prints a wide run: every line, or a summary with the lines that are behind.
-import { libraries } from '../libraries.js';
+import { libraries, librariesOn } from '../libraries.js';
 import {
   figure,
   geometricMean,
@@ -42,11 +42,13 @@ function printSummary(lines) {
 
 /** Resolves to whether treejit ran every case and gave right results. */
 export async function reportWide(host, names, { filter, seed, isBrief }) {
-  const { lines, faults } = rankWide(await timeWide(host, names, { filter, seed }));
+  const { lines, faults } = rankWide(
+    await timeWide(host, librariesOn(host, names), { filter, seed }),
+  );
   const hasPeer = ({ rival }) => rival in libraries && rival !== 'plain';
   const [withPeer, without] = [lines.filter(hasPeer), lines.filter((line) => !hasPeer(line))];
   print(
-    `\nOn ${host.title}, one thread, seed ${seed}. Ratios are geometric means of fastest peer / treejit.\n`,
+    `\nOn ${host.title}${host.gpuTargets ? '' : ', one thread'}, seed ${seed}. Ratios are geometric means of fastest peer / treejit.\n`,
   );
   if (withPeer.length > 0) printSummary(withPeer);
   const listed = isBrief ? withPeer.filter(({ ratio }) => ratio < 1) : withPeer;

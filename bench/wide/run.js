@@ -33,7 +33,8 @@ async function timeOnce(host, libraryNames, chosen, seed) {
  * spoil all samples of a case, so where treejit is not clearly ahead, every library gets a second try.
  */
 export async function timeWide(host, libraryNames, { filter, seed }) {
-  const chosen = cases.filter(({ name }) => filter.test(name));
+  const canRun = ({ formula, dtype }) => !host.gpuTargets || (formula && dtype !== 'float64');
+  const chosen = cases.filter((entry) => filter.test(entry.name) && canRun(entry));
   const results = await timeOnce(host, libraryNames, chosen, seed);
   // A case comes with its other sizes, as before.
   const titleOf = ({ name }) => name.replace(/, [\d,]+$/, '');

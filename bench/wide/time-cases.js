@@ -15,19 +15,19 @@ const patienceMilliseconds = 60;
 const digestLength = 97;
 
 // The best sample, since a few short ones have no steady median.
-async function bestMilliseconds(run, leastMilliseconds = 0) {
+async function bestMilliseconds(run, { leastMilliseconds = 0, idle }) {
   let [count, best] = [1, Infinity];
   for (const start = performance.now(); performance.now() - start < warmUpMilliseconds;) {
-    best = await millisecondsEach(run, count);
+    best = await millisecondsEach(run, count, idle);
     if (best * count < sampleMilliseconds) count *= 2;
   }
   const start = performance.now();
   for (let sample = 0; sample < sampleCount && best < patienceMilliseconds * 3; sample++) {
-    best = Math.min(best, await millisecondsEach(run, count));
+    best = Math.min(best, await millisecondsEach(run, count, idle));
     if (performance.now() - start > patienceMilliseconds) break;
   }
   while (performance.now() - start < leastMilliseconds) {
-    best = Math.min(best, await millisecondsEach(run, count));
+    best = Math.min(best, await millisecondsEach(run, count, idle));
   }
   return best;
 }
@@ -44,12 +44,12 @@ async function timeFormula(form, library, entry, seed) {
   const { run, args, close } = await form(library, entry.formula, makeOperands(entry, seed));
   try {
     const first = await run();
-    const digest = digestOf(library.read(first));
+    const digest = digestOf(await library.read(first));
     const runAndFree = () => {
       const result = run();
       return result instanceof Promise ? result.then(library.release) : library.release(result);
     };
-    return { milliseconds: await bestMilliseconds(runAndFree), digest };
+    return { milliseconds: await bestMilliseconds(runAndFree, library), digest };
   } finally {
     for (const x of args) x.dispose();
     await close?.();
@@ -59,7 +59,7 @@ async function timeFormula(form, library, entry, seed) {
 async function timeHostCase(form, library, entry) {
   const run = await form(library);
   const digest = digestOf(entry.check(await run()));
-  return { milliseconds: await bestMilliseconds(run, entry.leastMilliseconds), digest };
+  return { milliseconds: await bestMilliseconds(run, entry), digest };
 }
 
 /** Resolves to `{ [case]: { [column]: { milliseconds, digest } or { error } } }`. */

@@ -1,0 +1,2 @@
+// Dawn, for code outside this package.
+export * from 'webgpu';
