@@ -1,12 +1,19 @@
 #include "backend/wasm/sweep.h"
 
+#include <algorithm>
+
 namespace treejit::wasm {
 
 void sweep(Assembler& code, const Range& range, Stepping stepping, const StepEmitter& emitStep) {
   const int narrow = stepping.narrow;
   const int wide = stepping.wide;
-  if (range.wholeLength && *range.wholeLength <= wide) {
-    if (*range.wholeLength > 0) emitStep(0, {static_cast<int>(*range.wholeLength)});
+  // A loop of so few turns costs as much as a small body does, and hides what stays the same.
+  const int mostStraightSteps = stepping.hasMiddle ? 2 : 1;
+  if (range.wholeLength && *range.wholeLength <= int64_t{mostStraightSteps} * wide) {
+    const auto length = static_cast<int>(*range.wholeLength);
+    for (int first = 0; first < length; first += wide) {
+      emitStep(first, {std::min(wide, length - first)});
+    }
     return;
   }
   const Local position = code.copy(range.begin);
