@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backend/cpu/chains.h"
 #include "backend/cpu/whole_math.h"
 #include "kernel/builder.h"
 #include "kernel/expand_math.h"
@@ -57,6 +58,7 @@ class StepWriter {
       : program_(&program),
         body_(program.kernel.body),
         schedule_(kernel::scheduleKernel(program.kernel)),
+        chains_(findChains(program.kernel, schedule_)),
         values_(body_.size()) {}
 
   void write() {
@@ -95,6 +97,9 @@ class StepWriter {
   [[nodiscard]] bool isInvariant(ValueId value) const { return schedule_.values[value].axes == 0; }
   [[nodiscard]] int registerOf(ValueId value) const {
     return value == noValue ? noRegister : values_[value].reg;
+  }
+  [[nodiscard]] std::array<int, 3> registersOf(const std::array<ValueId, 3>& values) const {
+    return {registerOf(values[0]), registerOf(values[1]), registerOf(values[2])};
   }
   BlockStep& last() { return program_->steps.back(); }
   void endList() { program_->listEnds.push_back(static_cast<int>(program_->steps.size())); }
@@ -244,8 +249,13 @@ class StepWriter {
 
   int stepFor(ValueId value) {
     const auto& [opcode, type, operands, immediate] = body_[value];
-    const std::array sources{registerOf(operands[0]), registerOf(operands[1]),
-                             registerOf(operands[2])};
+    if (!chains_.empty()) {
+      const Chain& chain = chains_[value];
+      if (chain.isAbsorbed) return noRegister;
+      if (chain.operation != nullptr)
+        return operate(chain.operation, type, registersOf(chain.operands));
+    }
+    const std::array sources = registersOf(operands);
     switch (opcode) {
       case Opcode::Constant: return append(Action::Fill, type, {}, immediate);
       case Opcode::Parameter: return append(Action::Parameter, type, {}, immediate);
@@ -269,6 +279,7 @@ class StepWriter {
   BlockProgram* program_;
   std::span<const Instruction> body_;
   kernel::Schedule schedule_;
+  std::vector<Chain> chains_;
   std::vector<ValueState> values_;
 };
 

@@ -141,6 +141,27 @@ TEST_CASE("every opcode and conversion agrees with the oracle on every instructi
   });
 }
 
+TEST_CASE("two arithmetic steps in a row round as each does alone") {
+  forEachTarget([] {
+    for (const DType type : {Float32, Float64}) {
+      KernelCase test(4, {133});
+      for (const Opcode first : {Add, Sub, Mul, Div, Neg}) {
+        for (const Opcode second : {Add, Sub, Mul, Div}) {
+          // Each has operands of its own, so that no other step shares its result.
+          const auto inner = [&] {
+            const ValueId a = test.load(type, 1);
+            return first == Neg ? test.builder.apply(Neg, a)
+                                : test.builder.apply(first, a, test.load(type, 1));
+          };
+          test.store(test.builder.apply(second, inner(), test.load(type, 0)));
+          test.store(test.builder.apply(second, test.load(type, 1), inner()));
+        }
+      }
+      test.check();
+    }
+  });
+}
+
 TEST_CASE("every reduction agrees with the oracle on every instruction set") {
   forEachTarget([] {
     for (const DType type : valueTypes()) {
