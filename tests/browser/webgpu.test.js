@@ -28,3 +28,22 @@ test('a page loads the WebGPU code only when asked, and trains on navigator.gpu'
   assert.ok(weights.every((weight, index) => Math.abs(weight - index / 1600) < 1e-6));
   assert.deepEqual(sorted, [-Infinity, 1, 3, NaN]);
 });
+
+test('finish reports a device that the page has lost', async () => {
+  const message = await withPage((page) =>
+    page.evaluate(async () => {
+      const tj = await import('treejit');
+      const { prototype } = globalThis.GPUAdapter;
+      const { requestDevice } = prototype;
+      let device;
+      prototype.requestDevice = async function (descriptor) {
+        return (device = await requestDevice.call(this, descriptor));
+      };
+      const gpu = await tj.webgpu();
+      tj.ones([4]).to(gpu).neg();
+      device.destroy();
+      return gpu.finish().catch((error) => error.message);
+    }),
+  );
+  assert.match(message, /was lost/);
+});

@@ -245,6 +245,21 @@ test('work that fails rejects its reads and those of all that follows from it', 
   faulty.dispose();
 });
 
+test('finish is the first to report failed work, or a lost device', async () => {
+  const { gpu: faulty, device } = await openWatched();
+  const x = tj.ones([4]).to(faulty);
+  await faulty.finish();
+  const { createBuffer } = device;
+  device.createBuffer = (descriptor) => createBuffer({ ...descriptor, size: 2 ** 40 });
+  x.neg();
+  device.createBuffer = createBuffer;
+  await assert.rejects(faulty.finish(), { name: 'DeviceError', message: /have no values/ });
+  await faulty.finish();
+  assert.deepEqual(await values(x.add(1)), [2, 2, 2, 2]);
+  device.destroy();
+  await assert.rejects(faulty.finish(), { name: 'DeviceError', message: /was lost/ });
+});
+
 test('a lost device rejects reads, and leaves the CPU alone', async () => {
   const { gpu: lost, device } = await openWatched();
   const x = tj.ones([4]).to(lost);

@@ -82,10 +82,7 @@ export class WebGpu implements Gpu {
   }
 
   async finish(): Promise<void> {
-    const storage = this.#allocate(0);
-    const reading = this.#read(storage, () => {});
-    storage.release();
-    await Promise.all([reading, this.#prints.finish()]);
+    await Promise.all([this.#drain(), this.#prints.finish()]);
   }
 
   dispose(): void {
@@ -189,6 +186,19 @@ export class WebGpu implements Gpu {
       this.#constants.set(tensor, new Tensor(tensor.type, this.#upload(tensor, place), 0));
     }
     return this.#constants.get(tensor)!;
+  }
+
+  async #drain(): Promise<void> {
+    const health = this.#health;
+    const { epoch } = health;
+    // The check submits what is waiting, so it comes first.
+    const [, done] = await Promise.allSettled([
+      health.check(),
+      this.#device.queue.onSubmittedWorkDone(),
+    ]);
+    const failure = health.failureOf(epoch);
+    if (failure) throw failure;
+    if (done.status === 'rejected') throw health.noteLoss(String(done.reason));
   }
 
   /** The copy is submitted at once, so the storage may be released before this resolves. */
