@@ -10,7 +10,7 @@ namespace treejit::wasm {
 // The positions that one step of a loop covers.
 struct Lanes {
   int count = 1;
-  // If there is one, only so many of the first lanes exist: at least 1.
+  // If there is one, only so many of the first lanes exist: from 1 to `count`.
   Local active = Local::None;
 
   [[nodiscard]] bool isPartial() const { return active != Local::None; }

@@ -32,8 +32,11 @@ void sweep(Assembler& code, const Range& range, Stepping stepping, const StepEmi
     return;
   }
   if (stepping.hasMiddle) wholeSteps(narrow);
-  code.repeat(position, range.end, narrow,
-              [&] { emitStep(position, {narrow, code.integer(Op::I32Sub, range.end, position)}); });
+  code.repeat(position, range.end, narrow, [&] {
+    const Local left = code.integer(Op::I32Sub, range.end, position);
+    // Without a middle loop, more than one step may be left.
+    emitStep(position, {narrow, stepping.hasMiddle ? left : code.copy(code.minimum(left, narrow))});
+  });
 }
 
 }  // namespace treejit::wasm

@@ -178,6 +178,23 @@ TEST_CASE("every reduction agrees with the oracle on every instruction set") {
   });
 }
 
+TEST_CASE("a long body of narrow and wide values sums each term of a row's end once") {
+  for (int length = 1; length <= 11; ++length) {
+    KernelCase test(length, {2}, {length});
+    test.kernel.extents[1] = Dim::symbol(test.kernel.parameterCount++);
+    test.parameters.push_back(length);
+    test.kernel.vectorAxis = 1;
+    test.isTame = true;
+    for (const DType type : {Float32, Int32}) test.store(test.reduce(Add, test.load(type, 3)));
+    const ValueId term = test.load(Float64, 3);
+    ValueId wide = term;
+    for (int count = 0; count < 120; ++count) wide = test.builder.apply(Add, wide, term);
+    test.store(wide, true);
+    CAPTURE(length);
+    test.check();
+  }
+}
+
 TEST_CASE("elementary functions keep their accuracy in kernels") {
   forEachTarget([] {
     for (const DType type : {Float32, Float64}) {
@@ -205,9 +222,13 @@ TEST_CASE("random loop nests agree with the oracle") {
     KernelCase test(seed, {sizes.begin(), sizes.begin() + parallelCount},
                     {sizes.begin() + parallelCount, sizes.end()});
     RandomBody body(test);
-    for (int count = 3 + test.upTo(25); count > 0; --count) body.grow();
-    for (const ValueId value :
-         {body.values().back(), test.oneOf(body.values()), test.oneOf(body.values())}) {
+    // Long bodies get other loops than short ones.
+    const bool isLong = seed % 5 == 4;
+    for (int count = isLong ? 100 + test.upTo(200) : 3 + test.upTo(25); count > 0; --count) {
+      body.grow();
+    }
+    for (int count = isLong ? 40 : 3; count > 0; --count) {
+      const ValueId value = count == 1 ? body.values().back() : test.oneOf(body.values());
       test.store(value, body.variesInRow(value));
     }
     test.check();
