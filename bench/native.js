@@ -9,7 +9,7 @@ import { capture } from '../tools/lib/process.js';
 import { hosts } from './hosts.js';
 import { checkResults } from './measure.js';
 import { rows } from './rows/index.js';
-import { figure, print, printHeadings, printLine, times } from './table.js';
+import { figure, print, printHeadings, printLine, timeAllInTurns, times } from './table.js';
 
 const keys = ['gelu', 'softmax', 'matmul', 'likelihood'];
 const calls = 201;
@@ -52,8 +52,10 @@ export async function reportNative() {
   printHeadings(['wasm', 'Native', 'Ratio', 'Target']);
   try {
     for (const key of keys) {
-      const wasm = await host.call('timeRow', 'treejit', key);
-      const native = await timeNatively(rows[key], program, folder);
+      const [wasm, native] = await timeAllInTurns([
+        () => host.call('timeRow', 'treejit', key),
+        () => timeNatively(rows[key], program, folder),
+      ]);
       printLine(rows[key].title, [figure(wasm), figure(native), times(wasm / native), times(1)]);
     }
   } finally {

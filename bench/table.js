@@ -2,8 +2,10 @@
 import { libraries } from './libraries.js';
 import { median } from './measure.js';
 
+// A burst of other work can spoil all samples of one process, so rivals take turns.
+const steadyRounds = 3;
 // For a time that a process can give only once.
-const freshProcesses = 5;
+const onceRounds = 5;
 // A time this long is steady enough without repeats.
 const longMilliseconds = 500;
 
@@ -45,26 +47,43 @@ export function printHeadings(headings, first = 'Workload') {
   );
 }
 
-// Resolves to the ratio of the fastest peer's time to treejit's, if both are known.
-export async function reportRow(row, names, time, { notes, faults }) {
-  const milliseconds = {};
-  const cells = [];
-  for (const name of names) {
-    try {
-      const samples = [];
-      while (row[name] && samples.length < (row.once ? freshProcesses : 1)) {
-        samples.push(await time(name));
-        if (samples[0] > longMilliseconds) break;
-      }
-      milliseconds[name] = median(samples);
-      cells.push(figure(milliseconds[name]));
-    } catch (error) {
-      faults.push(
-        `${libraries[name].title} failed on "${row.title}": ${error.message.split('\n')[0]}`,
+/** Resolves to the median of each job's times, or the error that it threw. */
+export async function timeInTurns(jobs, rounds = steadyRounds) {
+  const samples = jobs.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, job] of jobs.entries()) {
+      const [first] = samples[index];
+      if (first instanceof Error || first > longMilliseconds) continue;
+      samples[index] = await job().then(
+        (time) => [...samples[index], time],
+        (error) => [error],
       );
-      cells.push('failed');
     }
   }
+  return samples.map(median);
+}
+
+/** The same, for jobs that must not fail. */
+export async function timeAllInTurns(jobs) {
+  const results = await timeInTurns(jobs);
+  const error = results.find((result) => result instanceof Error);
+  if (error) throw error;
+  return results;
+}
+
+// Resolves to the ratio of the fastest peer's time to treejit's, if both are known.
+export async function reportRow(row, names, time, { notes, faults }) {
+  const results = await timeInTurns(
+    names.map((name) => async () => row[name] && time(name)),
+    row.once ? onceRounds : steadyRounds,
+  );
+  const milliseconds = {};
+  const cells = results.map((result, index) => {
+    if (!(result instanceof Error)) return figure((milliseconds[names[index]] = result));
+    const { title } = libraries[names[index]];
+    faults.push(`${title} failed on "${row.title}": ${result.message.split('\n')[0]}`);
+    return 'failed';
+  });
   const { treejit, ...peers } = milliseconds;
   const peerTimes = Object.values(peers).filter((value) => value !== undefined);
   const ratio = treejit && peerTimes.length > 0 ? Math.min(...peerTimes) / treejit : undefined;

@@ -10,6 +10,7 @@ import {
   printLine,
   printRemarks,
   reportRow,
+  timeAllInTurns,
   times,
 } from './table.js';
 
@@ -20,10 +21,9 @@ export async function reportScaling(host) {
   print(`\nMedian milliseconds of treejit on ${host.title}, by the number of threads.\n`);
   printHeadings(['1', String(threads), 'Speed-up', 'Target']);
   for (const [key, { title }] of Object.entries(threadRows)) {
-    const [alone, shared] = [
-      await host.call('timeRow', 'treejit', key, 1),
-      await host.call('timeRow', 'treejit', key, threads),
-    ];
+    const [alone, shared] = await timeAllInTurns(
+      [1, threads].map((count) => () => host.call('timeRow', 'treejit', key, count)),
+    );
     printLine(title, [figure(alone), figure(shared), times(alone / shared), times(target)]);
   }
 }
