@@ -30,7 +30,7 @@ const environments = {
   // The emscripten package pins a binaryen that lacks options which Emscripten itself passes.
   binaryen: ['binaryen=121'],
   // From 22 on, clang-tidy skips system headers, which makes it three times as fast.
-  tidy: ['clang-tools=22'],
+  tidy: ['clang-tools=22', 'clang-22=22'],
   // The inspector's.
   fonts: [
     'font-ttf-ibm-plex-sans=1',

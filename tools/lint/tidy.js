@@ -9,8 +9,7 @@ import { digest, unlessDone } from '../lib/stamp.js';
 import { environment } from '../lib/toolchain.js';
 import { includeClosure, readSource } from './includes.js';
 
-// Only the flags that change what the code means. Leaving out the precompiled headers also makes
-// this the step that finds a missing #include.
+// Only the flags that change what the code means.
 function meaningfulFlags(command) {
   const flags = command.matchAll(/ (-isystem|-I|-D|-std=|-m|-fwasm-) ?((?:"[^"]*"|\\.|[^ "\\])+)/g);
   const unquote = (text) => text.replaceAll(/\\(.)|"/g, '$1');
@@ -27,34 +26,48 @@ async function headerSearchFlags(compiler) {
 // The compilers' SIMD headers name built-ins that clang-tidy's version lacks.
 const withoutIntrinsics = ['-DHWY_COMPILE_ONLY_EMU128', '-DHWY_DISABLE_CACHE_CONTROL'];
 
-async function flagsByFile() {
+const precompiled = new Map();
+
+// Parsing third-party headers is most of clang-tidy's time, and it cannot read what the build's
+// compilers made of them. Resolves to the flags that stand in for `header`.
+function precompile(compiler, header, flags) {
+  const shared = flags.filter((flag) => !/^-[DI]/.test(flag));
+  const key = digest(compiler, header, ...shared);
+  const output = join(userCache, 'headers', `tidy-${key}.pch`);
+  const options = ['-fpch-instantiate-templates', '-Xclang', '-fno-pch-timestamp', '-xc++-header'];
+  const work = () => capture(compiler, [...shared, ...options, header, '-o', output]);
+  if (!precompiled.has(key)) precompiled.set(key, unlessDone(`${output}.done`, key, work));
+  return precompiled.get(key).then(() => ['-include-pch', output]);
+}
+
+async function commandsByFile() {
   const implicitFlags = {
     wasm: ['--target=wasm32-unknown-emscripten', ...(await headerSearchFlags('em++'))],
     sanitized: await headerSearchFlags('clang++'),
   };
-  const flags = new Map();
+  const commands = new Map();
   for (const [tree, implicit] of Object.entries(implicitFlags)) {
     const database = join(await configure(tree), 'compile_commands.json');
     for (const { file, command } of JSON.parse(readFileSync(database, 'utf8'))) {
-      flags.set(relative(root, file), [
-        ...implicit,
-        ...withoutIntrinsics,
-        ...meaningfulFlags(command),
-      ]);
+      commands.set(relative(root, file), {
+        flags: [...implicit, ...withoutIntrinsics, ...meaningfulFlags(command)],
+        header: /-include-pch -Xclang "?([^"]+?)\.pch/.exec(command)?.[1],
+      });
     }
   }
-  return flags;
+  return commands;
 }
 
 /** Checks the .cpp files among `files`, and each header through a file that includes it. */
 export async function runClangTidy(files) {
-  const tidy = join(await environment('tidy'), 'bin/clang-tidy');
-  const flags = await flagsByFile();
-  const units = files.filter((file) => flags.has(file));
+  const programs = join(await environment('tidy'), 'bin');
+  const tidy = join(programs, 'clang-tidy');
+  const commands = await commandsByFile();
+  const units = files.filter((file) => commands.has(file));
   const covered = new Set(units.flatMap(includeClosure));
   for (const header of files.filter((file) => file.endsWith('.h'))) {
     if (covered.has(header)) continue;
-    const user = [...flags.keys()].find((unit) => includeClosure(unit).includes(header));
+    const user = [...commands.keys()].find((unit) => includeClosure(unit).includes(header));
     if (user === undefined) continue;
     units.push(user);
     for (const file of includeClosure(user)) covered.add(file);
@@ -63,11 +76,13 @@ export async function runClangTidy(files) {
   const faulty = [];
   let finished = 0;
   await mapInParallel(units, async (unit) => {
-    const portableFlags = flags.get(unit).join(' ').replaceAll(root, '');
+    const { flags, header } = commands.get(unit);
+    const portableFlags = flags.join(' ').replaceAll(root, '');
     const sources = ['.clang-tidy', ...includeClosure(unit)].map(readSource);
     const key = digest(tidy, unit, portableFlags, ...sources);
     await unlessDone(join(userCache, 'tidy-results', key), key, async () => {
-      const { ok, output } = await attempt(tidy, ['--quiet', unit, '--', ...flags.get(unit)]);
+      const headers = header ? await precompile(join(programs, 'clang-22'), header, flags) : [];
+      const { ok, output } = await attempt(tidy, ['--quiet', unit, '--', ...flags, ...headers]);
       if (!ok) throw new Failure(output);
     }).catch((error) => {
       console.error(error.message);
