@@ -145,7 +145,7 @@ TEST_CASE("tiled matmuls take any strides, batches, windows and an epilogue") {
                                                            {{2, 3, 11, 33}, {2, 3}},
                                                            {{1, 1, 33, 33}, {0}},
                                                            {{1, 1, 5, 5}, {1100}},
-                                                           {{2, 1, 5, 66}, {3, 91}},
+                                                           {{2, 1, 16, 66}, {3, 91}},
                                                            {{2, 1, 1, 130}, {20}}}) {
     for (const bool isSymbolic : {false, true}) {
       KernelCase test(++seed, parallel, reduce);
