@@ -48,7 +48,7 @@ export function printHeadings(headings, first = 'Workload') {
 }
 
 /** Resolves to the median of each job's times, or the error that it threw. */
-export async function timeInTurns(jobs, rounds = steadyRounds) {
+async function timeInTurns(jobs, rounds = steadyRounds) {
   const samples = jobs.map(() => []);
   for (let round = 0; round < rounds; round++) {
     for (const [index, job] of jobs.entries()) {

@@ -227,14 +227,19 @@ test('a tensor over the binding limit is a clear error', async () => {
   small.dispose();
 });
 
+function withInvalidBuffers(device, work) {
+  const { createBuffer } = device;
+  device.createBuffer = (descriptor) => createBuffer({ ...descriptor, size: 2 ** 40 });
+  const result = work();
+  device.createBuffer = createBuffer;
+  return result;
+}
+
 test('work that fails rejects its reads and those of all that follows from it', async () => {
   const { gpu: faulty, device } = await openWatched();
   const x = tj.ones([4]).to(faulty);
   await faulty.finish();
-  const { createBuffer } = device;
-  device.createBuffer = (descriptor) => createBuffer({ ...descriptor, size: 2 ** 40 });
-  const broken = x.neg();
-  device.createBuffer = createBuffer;
+  const broken = withInvalidBuffers(device, () => x.neg());
   const reading = broken.read();
   const meanwhile = broken.add(x);
   const refusal = { name: 'DeviceError', message: /have no values/ };
@@ -249,10 +254,7 @@ test('finish is the first to report failed work, or a lost device', async () => 
   const { gpu: faulty, device } = await openWatched();
   const x = tj.ones([4]).to(faulty);
   await faulty.finish();
-  const { createBuffer } = device;
-  device.createBuffer = (descriptor) => createBuffer({ ...descriptor, size: 2 ** 40 });
-  x.neg();
-  device.createBuffer = createBuffer;
+  withInvalidBuffers(device, () => x.neg());
   await assert.rejects(faulty.finish(), { name: 'DeviceError', message: /have no values/ });
   await faulty.finish();
   assert.deepEqual(await values(x.add(1)), [2, 2, 2, 2]);

@@ -82,7 +82,13 @@ export class WebGpu implements Gpu {
   }
 
   async finish(): Promise<void> {
-    await Promise.all([this.#drain(), this.#prints.finish()]);
+    this.#commands.submit();
+    const done = this.#after(
+      this.#device.queue.onSubmittedWorkDone(),
+      this.#health.epoch,
+      () => {},
+    );
+    await Promise.all([done, this.#prints.finish()]);
   }
 
   dispose(): void {
@@ -188,17 +194,19 @@ export class WebGpu implements Gpu {
     return this.#constants.get(tensor)!;
   }
 
-  async #drain(): Promise<void> {
+  /** Calls `use` after `waiting`, unless the work of `epoch`, or that which is awaited, failed. */
+  async #after<Result>(
+    waiting: Promise<unknown>,
+    epoch: number,
+    use: () => Result,
+  ): Promise<Result> {
     const health = this.#health;
-    const { epoch } = health;
-    // The check submits what is waiting, so it comes first.
-    const [, done] = await Promise.allSettled([
-      health.check(),
-      this.#device.queue.onSubmittedWorkDone(),
-    ]);
-    const failure = health.failureOf(epoch);
+    const awaitedEpoch = health.epoch;
+    const [outcome] = await Promise.allSettled([waiting, health.check()]);
+    const failure = health.failureOf(epoch) ?? health.failureOf(awaitedEpoch);
     if (failure) throw failure;
-    if (done.status === 'rejected') throw health.noteLoss(String(done.reason));
+    if (outcome.status === 'rejected') throw health.noteLoss(String(outcome.reason));
+    return use();
   }
 
   /** The copy is submitted at once, so the storage may be released before this resolves. */
@@ -206,25 +214,18 @@ export class WebGpu implements Gpu {
     { buffer, offset, bytes, epoch }: GpuStorage,
     consume: (bytes: Uint8Array) => Result,
   ): Promise<Result> {
-    const health = this.#health;
-    const known = health.failureOf(epoch);
+    const known = this.#health.failureOf(epoch);
     if (known) throw known;
     const size = wholeWords(bytes);
     const readback = this.#readbacks.take(size);
     this.#commands.copy(buffer.handle, offset, readback.handle, 0, size);
     this.#commands.submit();
-    const readEpoch = health.epoch;
-    const [mapping] = await Promise.allSettled([
-      readback.handle.mapAsync(forReading, 0, size),
-      health.check(),
-    ]);
     try {
-      const failure = health.failureOf(epoch) ?? health.failureOf(readEpoch);
-      if (failure) throw failure;
-      if (mapping.status === 'rejected') throw health.noteLoss(String(mapping.reason));
-      return consume(new Uint8Array(readback.handle.getMappedRange(0, size), 0, bytes));
+      return await this.#after(readback.handle.mapAsync(forReading, 0, size), epoch, () =>
+        consume(new Uint8Array(readback.handle.getMappedRange(0, size), 0, bytes)),
+      );
     } finally {
-      if (mapping.status === 'fulfilled') readback.handle.unmap();
+      if (readback.handle.mapState === 'mapped') readback.handle.unmap();
       readback.release();
     }
   }
